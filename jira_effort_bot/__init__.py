@@ -1,0 +1,1 @@
+"""Effort suggestions for Jira tickets, learned from a team's finished sprints."""

@@ -1,0 +1,1 @@
+"""Jira CSV exports and people.csv, read into plain types."""

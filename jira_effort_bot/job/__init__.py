@@ -1,0 +1,1 @@
+"""The job: sync, plan, apply."""

@@ -1,0 +1,1 @@
+"""Cases, neighbours, forecasts and backtests. No I/O."""

@@ -1,0 +1,1 @@
+"""The long-running worker: scheduler, health and admin page."""

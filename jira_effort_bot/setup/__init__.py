@@ -1,0 +1,1 @@
+"""Discovery of boards and fields, and the checks of a set-up."""

@@ -1,0 +1,1 @@
+"""All that knows Jira's HTTP, field ids and markup."""
