@@ -1,0 +1,113 @@
+"""A CSV file as a header and rows, whatever saved it."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+
+from jira_effort_bot.errors import InputError
+
+MAX_FILE_BYTES = 500_000_000
+MAX_CELL_CHARACTERS = 5_000_000
+HEADER_WITHIN_ROWS = 30
+DELIMITERS = ",;\t|"
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+Rows = Iterator[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: Rows  # each with the line it starts on; at least as wide as the header, never empty
+    encoding: str
+
+
+def read_table(path: Path, known: Callable[[list[str]], int], encoding: str = "") -> Table:
+    """The header is the early row in which `known` counts the most names, under any delimiter."""
+    data = _read_bytes(path)
+    encoding = encoding or _encoding_of(data, path)
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    candidates = [
+        (known(cells), line, delimiter, cells)
+        for delimiter in DELIMITERS
+        for line, cells in _opening_rows(data, path, encoding, delimiter)
+    ]
+    if not candidates:
+        # Either there is nothing to read, or this raises the reason why it cannot be read.
+        next(_rows(data, path, encoding, ","), None)
+        raise InputError(f"{path} is empty.")
+    _, start, delimiter, header = max(candidates, key=lambda c: (c[0], -c[1], len(c[3])))
+    rows = (
+        (line, cells if len(cells) >= len(header) else cells + [""] * (len(header) - len(cells)))
+        for line, cells in _rows(data, path, encoding, delimiter)
+        if line > start and cells != header
+    )
+    return Table([name.strip() for name in header], rows, encoding)
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        too_large = path.stat().st_size > MAX_FILE_BYTES
+        data = b"" if too_large else path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    if too_large:
+        raise InputError(
+            f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB a file. "
+            "Export it in parts, or with fewer fields."
+        )
+    if data.startswith(WORKBOOK_SIGNATURES):
+        raise InputError(f"{path} is a workbook or an archive, not CSV. Save it as CSV UTF-8.")
+    return data
+
+
+def _encoding_of(data: bytes, path: Path) -> str:
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise _undecodable(path, "UTF-8, UTF-16 or Windows-1252")
+    return match.encoding
+
+
+def _undecodable(path: Path, encoding: str) -> InputError:
+    return InputError(
+        f"{path} is not {encoding} text. Save it as CSV UTF-8, "
+        "or name its encoding, such as --encoding cp1251."
+    )
+
+
+def _opening_rows(data: bytes, path: Path, encoding: str, delimiter: str) -> Rows:
+    try:
+        yield from islice(_rows(data, path, encoding, delimiter), HEADER_WITHIN_ROWS)
+    except InputError:
+        return  # Quotes do not pair up under the wrong delimiter.
+
+
+def _rows(data: bytes, path: Path, encoding: str, delimiter: str) -> Rows:
+    line = 1
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding)
+        if text.read(1) != "\N{ZERO WIDTH NO-BREAK SPACE}":
+            text.seek(0)
+        reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield line, cells
+            line = reader.line_num + 1
+    except UnicodeError:
+        raise _undecodable(path, encoding) from None
+    except LookupError:
+        raise InputError(f'--encoding "{encoding}" is unknown. Use a name like cp1251.') from None
+    except csv.Error as error:
+        cause = (
+            f"a cell is over the limit of {MAX_CELL_CHARACTERS:,} characters, or its quote is open"
+            if "field limit" in str(error)
+            else "a quote is not closed where it should be; the file may be cut short"
+        )
+        raise InputError(f"{path}, line {line}: {cause}.") from None
