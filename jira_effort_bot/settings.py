@@ -4,8 +4,8 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from typing import Annotated, Any, Literal, get_args, get_origin
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -27,6 +27,20 @@ DROPPED_RESOLUTIONS = (
 )
 # One field for the whole team, or one for each project key.
 FieldChoice = str | dict[str, str]
+_FILE_SETTINGS = ("store", "people_file", "ca_bundle")
+_BACKSLASH_HINT = "Write a Windows path with forward slashes, or in single quotes."
+_PLAIN_TERMS = {
+    "Object missing required field": "missing setting",
+    "Expected": "expected",
+    "`object`": "a table",
+    "`array`": "a list in [brackets]",
+    "`object | str`": "a field's name or id",
+    "`str` of length >= 1": "some text",
+    "`str`": "text",
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`bool`": "true or false",
+}
 
 
 class Table(Struct, frozen=True, forbid_unknown_fields=True):
@@ -83,11 +97,11 @@ class Settings(Table, frozen=True, kw_only=True):
 
     schedule: str = "0 2 * * *"
     timezone: str = "UTC"
-    look_minutes: Annotated[float, Meta(ge=0)] = 5
+    look_minutes: Annotated[float, Meta(ge=0, le=10_080)] = 5
     store: str = "effort-bot.db"
     people_file: str = ""
     concurrency: Annotated[int, Meta(ge=1, le=32)] = 8
-    timeout: Annotated[float, Meta(gt=0)] = 60
+    timeout: Annotated[float, Meta(gt=0, le=3_600)] = 60
     retries: Annotated[int, Meta(ge=0, le=20)] = 5
     ca_bundle: str = ""
     log_format: Literal["text", "json"] = "text"
@@ -125,20 +139,90 @@ def read_settings_text(path: Path) -> str:
 def parse_settings(text: str, path: Path) -> Settings:
     """Validate `text` as the content of `path`."""
     try:
-        settings = msgspec.convert(tomllib.loads(text), Settings)
+        # Not strict, so that a number or a truth value may stand in quotes.
+        settings = msgspec.convert(_tidy(tomllib.loads(text), Settings), Settings, strict=False)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        hint = _syntax_hint(text, str(error))
+        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None
     except msgspec.ValidationError as error:
         raise InputError(f"{path}: {_explain(str(error))}") from None
+    settings = msgspec.structs.replace(settings, timezone=_zone_name(settings.timezone, path))
     if problem := _cross_check(settings):
         raise InputError(f"{path}: {problem}")
     folder = path.resolve().parent
-    people_file = settings.people_file or ("people.csv" if (folder / "people.csv").exists() else "")
-    files = {"store": settings.store, "people_file": people_file, "ca_bundle": settings.ca_bundle}
+    files = {key: getattr(settings, key) for key in _FILE_SETTINGS}
+    if not settings.people_file:
+        beside = (file.name for file in folder.glob("[Pp]*") if file.name.lower() == "people.csv")
+        files["people_file"] = max(beside, default="")
     return msgspec.structs.replace(
         settings,
         **{key: str(folder / Path(name).expanduser()) for key, name in files.items() if name},
     )
+
+
+def setting_name(typed: str) -> str:
+    """The setting that a key in the file stands for: `Max-Writes` is `max_writes`."""
+    return re.sub(r"[\s-]+", "_", typed.strip().lower())
+
+
+def _tidy(value: Any, kind: Any) -> Any:
+    """Respell what has only one possible meaning as a `kind`. Validation judges the rest."""
+    if isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, Struct):
+        kinds = {field.name: field.type for field in msgspec.structs.fields(kind)}
+        table = {}
+        for typed, item in value.items():
+            if (key := setting_name(typed)) in table:
+                raise msgspec.ValidationError(f"`{key}` is set twice, once as `{typed}`")
+            table[key] = _tidy_field(item) if kind is Fields else _tidy(item, kinds.get(key))
+        return table
+    if isinstance(value, list) and get_origin(kind) is tuple:
+        return [_tidy(item, get_args(kind)[0]) for item in value]
+    if get_origin(kind) is Annotated:
+        return _tidy(value, get_args(kind)[0])
+    if isinstance(value, str) and get_origin(kind) is Literal:
+        return next((c for c in get_args(kind) if setting_name(c) == setting_name(value)), value)
+    if type(value) is int and kind is str:
+        return str(value)
+    return value.strip() if isinstance(value, str) else value
+
+
+def _tidy_field(value: Any) -> Any:
+    """A Jira field, with an id in the form that Jira's API uses; or a list or table of fields."""
+    if isinstance(value, dict):
+        return {project.strip().upper(): _tidy_field(item) for project, item in value.items()}
+    if isinstance(value, list):
+        return [_tidy_field(item) for item in value]
+    if type(value) not in (int, str):
+        return value
+    name = str(value).strip()
+    id = re.fullmatch(r"(?:customfield_)?(\d+)|cf\[(\d+)]", name, re.IGNORECASE)
+    return f"customfield_{id[1] or id[2]}" if id else name
+
+
+def _zone_name(typed: str, path: Path) -> str:
+    try:
+        return ZoneInfo(typed).key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        for name in available_timezones():
+            if setting_name(name) == setting_name(typed):
+                return name
+    raise InputError(f'{path}: timezone "{typed}" is unknown. Use a name such as "Europe/Berlin".')
+
+
+def _syntax_hint(text: str, error: str) -> str:
+    """What is most often wrong with a line like the one that tomllib stopped at."""
+    number = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    for pattern, hint in (
+        ("[“”„‘’]", 'Use straight quotes (") in place of curly ones.'),
+        (r"[\xa0\u200b\ufeff]", "That line has an invisible character. Type it again."),
+        (r"\\", _BACKSLASH_HINT),
+        (r"(?i)=\s*(true|false|yes|no|on|off)\s*(#|$)", "Write true or false, in lower case."),
+        (r"""=\s*[^\s"'\[{]""", "Text goes in quotes, and a decimal mark is a point."),
+    ):
+        if re.search(pattern, line) and "overwrite" not in error:
+            return f" {hint}"
+    return ""
 
 
 def _cross_check(settings: Settings) -> str | None:
@@ -146,10 +230,9 @@ def _cross_check(settings: Settings) -> str | None:
         return "there is no [[teams]] table. Add one for each board, with a name and a board id."
     if not settings.store:
         return "`store` is empty. Name a file, or remove the line."
-    try:
-        ZoneInfo(settings.timezone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return f'timezone "{settings.timezone}" is unknown. Use a name such as "Europe/Berlin".'
+    for key in _FILE_SETTINGS:
+        if re.search(r"[\x00-\x1f]", getattr(settings, key)):
+            return f"`{key}` has a control character, as from \\n or \\t. {_BACKSLASH_HINT}"
     for key in ("name", "board"):
         values = [str(getattr(team, key)).casefold() for team in settings.teams]
         if repeated := next((value for value in values if values.count(value) > 1), None):
@@ -174,10 +257,12 @@ def _explain(message: str) -> str:
         key = unknown[1]
         home = next((name for name, t in tables.items() if key in t.__struct_fields__), None)
         known = tables[names[-1]].__struct_fields__
-        if home is not None:
+        if re.search("^jira|url|mail|token|password", key):
+            hint = "Jira's address and login go in .env: JIRA_URL, JIRA_EMAIL and JIRA_API_TOKEN."
+        elif home is not None:
             header = {"": "the top, above the first [[teams]]", "teams": "a [[teams]] table"}
             hint = f"It belongs in {header.get(home, f'[teams.{home}]')}."
-        elif near := difflib.get_close_matches(key.lower(), known, n=1):
+        elif near := difflib.get_close_matches(key, known, n=1):
             hint = f"Did you mean `{near[0]}`?"
         else:
             hint = f"The settings there are: {', '.join(known)}."
@@ -186,4 +271,8 @@ def _explain(message: str) -> str:
         kinds = {f.name: f.type for t in tables.values() for f in msgspec.structs.fields(t)}
         choices = ", ".join(f'"{choice}"' for choice in kinds[names[-1]].__args__)
         return f"{place} cannot be {message.removeprefix('Invalid enum value ')}. Use {choices}."
-    return f"{message.replace('`object`', 'a table').replace('Object', 'A table is')}{where}."
+    if names == ["teams"] and message.startswith("Expected `array`"):
+        return "each team needs a [[teams]] table, with double brackets."
+    for term, plain in _PLAIN_TERMS.items():
+        message = message.replace(term, plain)
+    return f"{message}{where}."

@@ -137,8 +137,6 @@ def _listed(cells: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _file_warnings(file: ExportFile) -> Iterator[str]:
-    if file.encoding == "cp1252":
-        yield "Not UTF-8, so it was read as Windows-1252. If that is wrong, set --encoding."
     if file.left_out:
         line, reason = min(file.left_out.items())
         yield f"Left out {len(file.left_out):,} of {file.rows:,} rows. Line {line}: {reason}."

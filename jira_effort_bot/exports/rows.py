@@ -73,7 +73,6 @@ class ExportFile:
     """What was understood of one file."""
 
     path: Path
-    encoding: str
     header: list[str]
     columns: dict[str, list[int]]
     rows: int = 0
@@ -86,9 +85,9 @@ class ExportFile:
 
 def read_rows(path: Path, options: ReadOptions) -> tuple[ExportFile, list[Row]]:
     table = read_table(path, lambda row: len(find_columns(row, options.columns)), options.encoding)
-    file = ExportFile(
-        path, table.encoding, table.header, find_columns(table.header, options.columns)
-    )
+    file = ExportFile(path, table.header, find_columns(table.header, options.columns))
+    if table.caveat:
+        file.warnings.append(table.caveat)
     _require_columns(file)
     lines, cells = _gather(table, file)
     _choose_points(cells, file)
@@ -118,7 +117,7 @@ def _require_columns(file: ExportFile) -> None:
         raise InputError(
             f"{file.path} has no {' and no '.join(map(title, missing))} column. Export it from "
             f'Jira as CSV with all fields, or name the column with --column "{missing[-1]}=HEADER".'
-            f" Its header begins: {shown}."
+            f" Its header begins: {shown}. {' '.join(file.warnings)}".rstrip()
         )
 
 

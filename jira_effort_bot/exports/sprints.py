@@ -1,7 +1,7 @@
 """Sprints with ids and start dates, from exports that give only their names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -53,16 +53,16 @@ def number_sprints(starts: dict[str, int | None]) -> dict[str, Sprint]:
     }
 
 
-def _cautious_start(name: str, members: Iterable[Stay], starts: dict[str, int]) -> int:
+def _cautious_start(name: str, members: list[Stay], starts: dict[str, int]) -> int:
     """For a sprint in which no ticket ends: a moment at which none of its work can have been known.
 
-    That is when its oldest ticket was created or, if later, when a sprint before it started;
-    and in any case before the sprints that follow it.
+    That is when the oldest ticket that a replay could score was created or, if later, when a
+    sprint before it started; and in any case before the sprints that follow it.
     """
-    created, before, after = [], [], []
+    scored = [stay for stay in members if stay.finished] or members
+    earliest, latest = [min(stay.created for stay in scored)], []
     for stay in members:
         position = stay.names.index(name)
-        created.append(stay.created)
-        before += [starts[other] + 1 for other in stay.names[:position] if other in starts]
-        after += [starts[other] - 1 for other in stay.names[position + 1 :] if other in starts]
-    return min([max([min(created), *before]), *after])
+        earliest += [starts[other] + 1 for other in stay.names[:position] if other in starts]
+        latest += [starts[other] - 1 for other in stay.names[position + 1 :] if other in starts]
+    return min([max(earliest), *latest])

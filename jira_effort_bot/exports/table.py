@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from jira_effort_bot.errors import InputError
 
@@ -15,6 +15,7 @@ MAX_FILE_BYTES = 500_000_000
 MAX_CELL_CHARACTERS = 5_000_000
 HEADER_WITHIN_ROWS = 30
 DELIMITERS = ",;\t|"
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -24,13 +25,17 @@ Rows = Iterator[tuple[int, list[str]]]
 class Table:
     header: list[str]
     rows: Rows  # each with the line it starts on; at least as wide as the header, never empty
-    encoding: str
+    caveat: str  # about its encoding, where the bytes do not prove it
 
 
 def read_table(path: Path, known: Callable[[list[str]], int], encoding: str = "") -> Table:
     """The header is the early row in which `known` counts the most names, under any delimiter."""
     data = _read_bytes(path)
-    encoding = encoding or _encoding_of(data, path)
+    caveat = ""
+    if not encoding:
+        encoding = _encoding_of(data, path)
+        if encoding == "cp1252" and not data.isascii():
+            caveat = "It is not UTF-8, and was read as Windows-1252. If it is not, set --encoding."
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     candidates = [
         (known(cells), line, delimiter, cells)
@@ -47,7 +52,7 @@ def read_table(path: Path, known: Callable[[list[str]], int], encoding: str = ""
         for line, cells in _rows(data, path, encoding, delimiter)
         if line > start and cells != header
     )
-    return Table([name.strip() for name in header], rows, encoding)
+    return Table([name.strip() for name in header], rows, caveat)
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -67,12 +72,18 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _encoding_of(data: bytes, path: Path) -> str:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    if match is None:
+    # Among so few, the bytes decide. Among all code pages it would be a guess from letter counts.
+    found = chardet.detect(
+        data,
+        max_bytes=MAX_FILE_BYTES,
+        include_encodings=ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
+        prefer_superset=False,
+    )["encoding"]
+    if found is None:
         raise _undecodable(path, "UTF-8, UTF-16 or Windows-1252")
-    return match.encoding
+    return found
 
 
 def _undecodable(path: Path, encoding: str) -> InputError:
