@@ -35,13 +35,14 @@ class Cases:
     def is_dropped(self, ticket: Ticket) -> bool:
         return ticket.status == "done" and _plain(ticket.resolution) in self._dropped
 
+    def sprint_ids(self, ticket: Ticket) -> tuple[int, ...]:
+        """A sub-task is in the sprints of its parent."""
+        return (self._parent(ticket) or ticket).sprints or ticket.sprints
+
     def sprints_of(self, ticket: Ticket) -> list[Sprint]:
-        """The sprints that it lists, oldest first. A sub-task is in those of its parent."""
+        """Oldest first."""
         known = self.history.sprints
-        owner = self._parent(ticket) or ticket
-        return sorted(
-            (known[id] for id in owner.sprints or ticket.sprints if id in known), key=_age
-        )
+        return sorted((known[id] for id in self.sprint_ids(ticket) if id in known), key=_age)
 
     def finished(self) -> list[Case]:
         """The cases to learn from, in the order in which their outcomes became known."""
@@ -74,7 +75,8 @@ class Cases:
 
     def work_started(self, ticket: Ticket) -> int:
         """When it or a sub-task first left To Do or had time logged; NEVER if none has."""
-        return min(map(_work_started, self._family(ticket)))
+        began = min(map(_work_started, self._family(ticket)))
+        return ticket.created if began == NEVER and ticket.spent_total else began
 
     def _parent(self, ticket: Ticket) -> Ticket | None:
         if ticket.level != "subtask" or ticket.parent is None:

@@ -1,0 +1,56 @@
+"""Changing effort-bot.toml: comments are kept, and the file is replaced whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Collection, MutableMapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from jira_effort_bot.settings import parse_settings, read_settings_text
+
+TeamTable = MutableMapping[str, Any]
+
+
+def edit_teams(path: Path, boards: Collection[int], change: Callable[[TeamTable], None]) -> str:
+    """The file's text after `change` to those teams' tables. It is validated, but not saved."""
+    text = read_settings_text(path)
+    document: Any = tomlkit.parse(text)
+    tables = document[spelling(document, "teams")]
+    for team, table in zip(parse_settings(text, path).teams, tables, strict=True):
+        if team.board in boards:
+            change(table)
+    edited = tomlkit.dumps(document)
+    parse_settings(edited, path)
+    return edited
+
+
+def spelling(table: TeamTable, setting: str) -> str:
+    """The key as the file spells it."""
+    return next((key for key in table if key.lower().replace("-", "_") == setting), setting)
+
+
+def save_settings(path: Path, text: str) -> None:
+    path = path.resolve()
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    draft = Path(name)
+    try:
+        with os.fdopen(handle, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def stop_writing(path: Path, boards: Collection[int]) -> None:
+    def silence(table: TeamTable) -> None:
+        table[spelling(table, "suggest")] = "never"
+
+    if boards:
+        save_settings(path, edit_teams(path, boards, silence))
