@@ -111,10 +111,12 @@ class Store:
                 (board, look, RUNS_KEPT),
             )
 
-    def runs(self, board: int, shape: type[T], limit: int) -> list[T]:
+    def runs(self, board: int, shape: type[T], limit: int, *, looks: bool = True) -> list[T]:
         """Newest first."""
-        query = "SELECT data FROM runs WHERE board = ? ORDER BY id DESC LIMIT ?"
-        rows = self.sql.execute(query, (board, limit))
+        query = """SELECT data FROM runs WHERE id IN (
+                       SELECT id FROM runs WHERE board = ? AND look <= ? ORDER BY id DESC LIMIT ?)
+                   ORDER BY id DESC"""
+        rows = self.sql.execute(query, (board, looks, limit))
         return [msgspec.json.decode(data, type=shape) for (data,) in rows]
 
     def last_good_run(self, board: int) -> float | None:
