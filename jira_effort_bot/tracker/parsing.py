@@ -126,7 +126,7 @@ def parse_ticket(
         summary=get("summary") or "",
         description=(get("description") or "")[:MAX_DESCRIPTION],
         type=kind.get("name", ""),
-        level=_level(kind),
+        level=parse_level(kind),
         parent=int(get("parent", {})["id"]) if get("parent") else None,
         status=CATEGORIES.get(status, "todo"),
         resolution=_name(get("resolution")),
@@ -182,7 +182,7 @@ def _changes(
     return tuple(changes)
 
 
-def _level(kind: dict[str, Any]) -> Level:
+def parse_level(kind: dict[str, Any]) -> Level:
     if kind.get("subtask"):
         return "subtask"
     if "hierarchyLevel" in kind:
