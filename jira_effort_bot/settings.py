@@ -34,7 +34,7 @@ _PLAIN_TERMS = {
     "Expected": "expected",
     "`object`": "a table",
     "`array`": "a list in [brackets]",
-    "`object | str`": "a field's name or id",
+    "`str | object`": "a field's name or id",
     "`str` of length >= 1": "some text",
     "`str`": "text",
     "`int`": "a whole number",
@@ -154,10 +154,11 @@ def parse_settings(text: str, path: Path) -> Settings:
     if not settings.people_file:
         beside = (file.name for file in folder.glob("[Pp]*") if file.name.lower() == "people.csv")
         files["people_file"] = max(beside, default="")
-    return msgspec.structs.replace(
-        settings,
-        **{key: str(folder / Path(name).expanduser()) for key, name in files.items() if name},
-    )
+    try:
+        paths = {key: str(folder / Path(name).expanduser()) for key, name in files.items() if name}
+    except RuntimeError:
+        raise InputError(f"{path}: a file name begins with ~ and an unknown user.") from None
+    return msgspec.structs.replace(settings, **paths)
 
 
 def setting_name(typed: str) -> str:

@@ -1,6 +1,7 @@
 """The argument and options of every command that reads Jira exports."""
 
 import functools
+import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -93,7 +94,12 @@ def load_export(exports: ExportArguments) -> "Export":
         encoding=exports.encoding,
         people=exports.people,
     )
-    export = read_exports(exports.files, options)
+    # Reading makes no cycles, and looking for them among so many new objects is slow.
+    gc.disable()
+    try:
+        export = read_exports(exports.files, options)
+    finally:
+        gc.enable()
     for warning in export.warnings:
         click.echo(f"Warning: {warning}", err=True)
     return export

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from jira_effort_bot.errors import InputError
 from jira_effort_bot.exports.words import fold, folded
@@ -58,8 +59,9 @@ HEADERS = {
         Komponente(n), Компоненты, Komponenty, 컴포넌트, 구성 요소""",
     "labels": """Labels, Label, Etiquetas, Rótulos, Étiquettes, Stichwörter, Метки, Etykiety,
         레이블""",
-    "parent_id": "Parent id",
-    "parent": "Parent, Principal, Pai, Übergeordnet, 상위 항목, Parent key",
+    "parent_id": "Parent id, ID principal, ID do pai, ID parent, Übergeordnete ID",
+    "parent": "Parent, Principal, Pai, Übergeordnet, 상위 항목",
+    "parent_key": "Parent key",
     "epic": "Epic Link, Enlace de épica, Link do épico, Lien d'épopée, Epic-Verknüpfung",
     "security": """Security Level, Nivel de seguridad, Nível de segurança, Niveau de sécurité,
         Sicherheitsstufe, Уровень безопасности, Poziom bezpieczeństwa, 보안 수준, 보안 등급""",
@@ -75,6 +77,7 @@ _CUSTOM_PREFIXES = folded("""Custom field, Campo personalizado, Champs personnal
 _SIGMA = re.compile(r"^(?:∑|Œ£|Î£|ÎŁ|ОЈ|S|[?_\ufffd]+)\s+")
 # What tools add to tell repeated headers apart.
 _REPEAT = re.compile(r"[\s._]*(?:\d+|\(\d+\))$")
+_LONGEST_HEADER = 300
 _KNOWN = {
     name: (field, rank)
     for field, names in HEADERS.items()
@@ -104,8 +107,7 @@ def parse_choice(text: str) -> tuple[str, str]:
 
 def is_called(header: str, name: str) -> bool:
     """Whether `name` is that header, or the name of the custom field in it."""
-    header = _SIGMA.sub("Σ ", header)
-    forms = (header, _REPEAT.sub("", header))
+    forms = (header, _REPEAT.sub("", header[:_LONGEST_HEADER]))
     names = {fold(text) or text for form in forms for text in (form, _custom_name(form))}
     return (fold(name) or name) in names
 
@@ -119,23 +121,25 @@ def find_columns(header: Sequence[str], choices: Choices) -> dict[str, list[int]
     taken = {index for field in chosen.keys() - {"area", "activity"} for index in chosen[field]}
     found: dict[str, list[int]] = {}
     matches = ((match, i) for i, cell in enumerate(header) if (match := _recognise(cell.strip())))
-    for (field, _), index in sorted(matches):
+    for (field, *_), index in sorted(matches):
         if index not in taken:
             found.setdefault(field, []).append(index)
     merged = found | chosen
     return {field: merged[field] for field in HEADERS if field in merged}
 
 
-def _recognise(header: str) -> tuple[str, int] | None:
-    if len(header) > 100:
+def _recognise(header: str) -> tuple[str, int, bool] | None:
+    """Its field, its rank among that field's headers, and whether it is numbered as a repeat."""
+    if len(header) > _LONGEST_HEADER:
         return None
-    header = _REPEAT.sub("", _SIGMA.sub("Σ ", header))
-    if name := _custom_name(header):
-        match = _KNOWN.get(fold(name))
-        return match if match and match[0] in _CUSTOM_FIELDS else None
-    return _KNOWN.get(fold(header))
+    plain = _REPEAT.sub("", header)
+    custom = _custom_name(plain)
+    match = _KNOWN.get(fold(custom or _SIGMA.sub("Σ ", plain)))
+    if not match or (custom and match[0] not in _CUSTOM_FIELDS):
+        return None
+    return *match, plain != header
 
 
 def _custom_name(header: str) -> str:
-    prefix, _, rest = header.partition("(")
+    prefix, _, rest = normalize("NFKC", header).partition("(")
     return rest.removesuffix(")") if rest and fold(prefix) in _CUSTOM_PREFIXES else ""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from babel import Locale
@@ -18,7 +18,7 @@ _EPOCH = date(1970, 1, 1).toordinal()
 _SPREADSHEET_DAY_OF_EPOCH = 25_569
 _SERIAL = re.compile(r"[345]\d{4}(?:[.,]\d+)?")
 _TIME = re.compile(
-    r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?!\d)(?:\s*([+-]\d\d):?(\d\d)?$)?", re.ASCII
+    r"(?<!\d)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?!\d)(?:\s*([+-]\d\d):?(\d\d)?$)?"
 )
 _TOKEN = re.compile(r"[aApP]\.\s?[mM]\.?|\d\d?월|\d+|[^\W\d]+")
 _FILLERS = folded("T, Z, UTC, GMT, at, of, st, nd, rd, th, de, à, um, Uhr, г, r, 년, 일")
@@ -39,23 +39,27 @@ class _Day(NamedTuple):
 def parse_dates(texts: Iterable[str], order: DateOrder | None = None) -> dict[str, int]:
     """The moment of each text that is a date."""
     days: dict[str, _Day] = {}
-    examples: dict[str, str] = {}
+    examples: dict[str, _Day] = {}
     moments: dict[str, int] = {}
-    pending: list[tuple[str, _Day, int]] = []
+    pending: list[tuple[str, dict[DateOrder, int], int]] = []
     for text in texts:
-        if _SERIAL.fullmatch(text):
+        # Few days and few times make up all of a file's dates, so each is read once.
+        if (colon := text.find(":")) > 0:
+            cut = colon - 2 if colon > 1 else 0
+            clock, after = _take_clock(text[cut:])
+            rest = text[:cut] + after
+        elif _SERIAL.fullmatch(text):
             minutes = (float(text.replace(",", ".")) - _SPREADSHEET_DAY_OF_EPOCH) * DAY / 60
             moments[text] = round(minutes) * 60
             continue
-        time = _TIME.search(text)
-        rest = f"{text[: time.start()]} {text[time.end() :]}" if time else text
-        if rest not in days:
-            days[rest], examples[rest] = _read_day(rest), text
-        seconds = _seconds(time, days[rest].half) if time else 0
-        if seconds is not None:
-            pending.append((text, days[rest], seconds))
-    order = _settle({examples[rest]: day for rest, day in days.items()}, order)
-    moments.update((t, day.readings[order] + s) for t, day, s in pending if order in day.readings)
+        else:
+            clock, rest = "0:00", text
+        if (day := days.get(rest)) is None:
+            day = days[rest] = examples[text] = _read_day(rest)
+        if (seconds := _seconds(clock, day.half)) is not None:
+            pending.append((text, day.readings, seconds))
+    order = _settle(examples, order)
+    moments.update((text, day[order] + seconds) for text, day, seconds in pending if order in day)
     return moments
 
 
@@ -85,16 +89,25 @@ def _settle(days: dict[str, _Day], given: DateOrder | None) -> DateOrder:
     return given or next(iter(proofs), "dmy")
 
 
-def _seconds(time: re.Match[str], half: int | None) -> int | None:
-    hours, minutes, seconds = int(time[1]), int(time[2]), int(time[3] or 0)
+@lru_cache(maxsize=8192)
+def _take_clock(text: str) -> tuple[str, str]:
+    """The time of day in it, and what is left."""
+    time = _TIME.search(text)
+    return (time[0], text.replace(time[0], " ", 1)) if time else ("", text)
+
+
+@lru_cache(maxsize=8192)
+def _seconds(clock: str, half: int | None) -> int | None:
+    """From midnight, UTC."""
+    if not (time := _TIME.fullmatch(clock)):
+        return None
+    hours, minutes, seconds, zone_hours, zone_minutes = map(int, time.groups("0"))
     if hours > 23 or minutes > 59 or seconds > 59:
         return None
     if half is not None and hours <= 12:
         hours = hours % 12 + half
-    if time[4]:
-        hours -= int(time[4])
-        minutes -= int(time[4][0] + (time[5] or "0"))
-    return hours * 3600 + minutes * 60 + seconds
+    ahead = (abs(zone_hours) * 60 + zone_minutes) * (-1 if "-" in clock else 1)
+    return (hours * 60 + minutes - ahead) * 60 + seconds
 
 
 def _read_day(text: str) -> _Day:

@@ -3,7 +3,9 @@
 import re
 import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import chain
+
+from msgspec import Struct
 
 from jira_effort_bot.exports.numbers import parse_numbers
 from jira_effort_bot.exports.rows import Row
@@ -13,29 +15,29 @@ from jira_effort_bot.tickets import Level
 _KEY = re.compile(r"(.+)-(\d{1,15})")
 
 
-class Place(NamedTuple):
+class Place(Struct, gc=False):
     id: int
     parent: int | None
     level: Level
-
-
-def project_of(row: Row) -> str:
-    key = _KEY.fullmatch(row.key)
-    return key[1] if key else row.project.upper() or "ROW"
 
 
 def place_tickets(rows: Sequence[Row]) -> list[Place]:
     ids = _unique_ids(rows)
     by_key = {row.key: row for row in rows}
     by_id = {row.id: row for row in rows}
-    by_project_and_id = {(project_of(row), row.id): row for row in rows}
-    references = [_reference(row) for row in rows]
-    numbers = parse_numbers(references, whole=True)
+    by_project_and_id = {(row.project, row.id): row for row in rows}
+    references = [_references(row) for row in rows]
+    numbers = parse_numbers(chain.from_iterable(references), whole=True)
 
-    def find(row: Row, reference: str) -> Row | None:
-        if id := numbers.get(reference):
-            return by_project_and_id.get((project_of(row), id)) or by_id.get(id)
-        return by_key.get(reference)
+    def find(row: Row, names: list[str]) -> Row | None:
+        for name in names:
+            if id := numbers.get(name):
+                found = by_project_and_id.get((row.project, id)) or by_id.get(id)
+            else:
+                found = by_key.get(name)
+            if found and found is not row:
+                return found
+        return None
 
     parents = list(map(find, rows, references))
     # A site can rename its epics. They are still what stories and tasks have for a parent.
@@ -46,16 +48,17 @@ def place_tickets(rows: Sequence[Row]) -> list[Place]:
         if parent.type and _named_level(parent) is None
     }
     places = []
-    for row, reference, parent in zip(rows, references, parents, strict=True):
-        absent = int(numbers.get(reference) or _id_from_key(reference)) if reference else None
-        parent_id = None if parent is row else ids[parent.key] if parent else absent
+    for row, names, parent in zip(rows, references, parents, strict=True):
+        absent = int(numbers.get(names[0]) or _id_from_key(names[0])) if names else None
+        parent_id = ids[parent.key] if parent else absent
         places.append(Place(ids[row.key], parent_id, _level(row, parent, epic_types)))
     return places
 
 
-def _reference(row: Row) -> str:
-    named = (row.parent_id, row.parent, row.epic)
-    return next((text.upper() for text in named if text and text.casefold() not in BLANKS), "")
+def _references(row: Row) -> list[str]:
+    """The ids and keys by which it names its parent."""
+    named = filter(None, (row.parent_id, row.parent, row.parent_key, row.epic))
+    return [text.upper() for text in named if text.casefold() not in BLANKS]
 
 
 def _named_level(row: Row) -> Level | None:
@@ -71,7 +74,7 @@ def _level(row: Row, parent: Row | None, epic_types: set[str]) -> Level:
         return "subtask" if row.parent_id.casefold() not in BLANKS else "standard"
     under_epic = parent.type in epic_types or _named_level(parent) == "epic"
     # With no types to go by, a Parent may as well be an epic.
-    is_part = row.parent_id or (row.parent and parent.type)
+    is_part = row.parent_id or ((row.parent or row.parent_key) and parent.type)
     return "subtask" if is_part and not under_epic else "standard"
 
 

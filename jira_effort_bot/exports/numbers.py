@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from typing import Literal
+from unicodedata import normalize
 
 TimeUnit = Literal["seconds", "minutes", "hours"]
 
@@ -11,7 +12,9 @@ _SPACING = re.compile(r"(?<=\d)[\s'’](?=\d{3}\b)")
 _PLAIN = re.compile(r"\+?(?:\d{1,15}(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3}){0,3}(?:(?!\1)[.,]\d*)?")
 # Days and weeks are left out: their length is a setting of the site.
-_DURATION = re.compile(r"(?:(\d{1,6}(?:[.,]\d+)?)\s*h)?\s*(?:(\d{1,6})\s*m(?:in)?)?", re.IGNORECASE)
+_DURATION = re.compile(
+    r"(?:(\d{1,6}(?:[.,]\d+)?) ?h)? ?(?:(\d{1,6}) ?m(?:in)?)? ?(?:(\d{1,15}) ?s)?", re.IGNORECASE
+)
 
 
 def parse_numbers(texts: Iterable[str], *, whole: bool = False) -> dict[str, float]:
@@ -20,10 +23,11 @@ def parse_numbers(texts: Iterable[str], *, whole: bool = False) -> dict[str, flo
     1,800 is in the thousands where `whole` numbers are expected, unless other values show that
     its mark is the decimal one. Otherwise it is under two: no ticket has a thousand points.
     """
-    compact = {text: _SPACING.sub("", text) for text in set(texts)}
+    distinct = set(texts)
+    values = {text: float(text) for text in distinct if text.isdecimal() and len(text) <= 15}
+    compact = {text: _SPACING.sub("", normalize("NFKC", text)) for text in distinct - values.keys()}
     plain = {number for number in compact.values() if _PLAIN.fullmatch(number)}
     decimal_marks = {m for n in plain if not _GROUPED.fullmatch(n) for m in ".," if m in n}
-    values = {}
     for text, number in compact.items():
         grouped = _GROUPED.fullmatch(number)
         if grouped and (number not in plain or (whole and grouped[1] not in decimal_marks)):
@@ -40,5 +44,6 @@ def parse_hours(texts: Iterable[str], unit: TimeUnit) -> dict[str, float]:
     hours = {text: number / PER_HOUR[unit] for text, number in numbers.items()}
     for text in distinct - numbers.keys():
         if text and (duration := _DURATION.fullmatch(text)):
-            hours[text] = float((duration[1] or "0").replace(",", ".")) + int(duration[2] or 0) / 60
+            h, m, s = (float(part.replace(",", ".")) for part in duration.groups("0"))
+            hours[text] = h + m / 60 + s / 3600
     return hours

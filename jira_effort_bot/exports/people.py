@@ -26,7 +26,7 @@ def read_people(path: Path, encoding: str = "") -> dict[str, Profile]:
     lines: dict[str, int] = {}
     for line, row in table.rows:
         place = f"{path}, line {line}"
-        if any(map(str.strip, row[len(table.header) :])):
+        if len(row) > len(table.header):
             raise InputError(f"{place} has more cells than the header. Quote any that has a comma.")
         cells = {name: row[index].strip() for name, index in columns.items()}
         person = cells.pop("person").casefold()
@@ -35,10 +35,10 @@ def read_people(path: Path, encoding: str = "") -> dict[str, Profile]:
             for name, text in cells.items()
             if text.casefold() not in BLANKS
         }
-        if not person and values:
-            raise InputError(f"{place}, column person: it is empty.")
-        if not person:
+        if not values:
             continue
+        if not person:
+            raise InputError(f"{place}, column person: it is empty.")
         profile = Profile(**values)
         if profiles.setdefault(person, profile) != profile:
             raise InputError(f"{place}, column person: line {lines[person]} has the same person.")

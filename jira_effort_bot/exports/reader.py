@@ -1,19 +1,21 @@
 """Jira CSV exports as one team's history."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from jira_effort_bot.errors import InputError
 from jira_effort_bot.exports.columns import is_called, title
-from jira_effort_bot.exports.hierarchy import Place, place_tickets, project_of
+from jira_effort_bot.exports.hierarchy import Place, place_tickets
 from jira_effort_bot.exports.options import ReadOptions
 from jira_effort_bot.exports.people import read_people
 from jira_effort_bot.exports.rows import ExportFile, Row, read_rows
 from jira_effort_bot.exports.sprints import Stay, number_sprints, period_of, sprint_starts
 from jira_effort_bot.exports.versions import newest_versions, resolution_of, status_of
 from jira_effort_bot.exports.words import BLANKS, UNASSIGNED, fold
-from jira_effort_bot.tickets import History, Sprint, Ticket
+from jira_effort_bot.tickets import History, Status, Ticket
 
 __all__ = ["Export", "ReadOptions", "read_exports"]
 
@@ -26,6 +28,7 @@ class Export:
     files: list[ExportFile]
     repeats: int  # rows that were another version of a ticket
     periods: frozenset[int]  # the ids of the 14-day periods among the sprints
+    statuses: Counter[tuple[str, Status]]  # tickets by their status name and what it was taken for
     warnings: list[str]
 
 
@@ -42,14 +45,14 @@ def read_exports(paths: Sequence[Path], options: ReadOptions = _NO_OPTIONS) -> E
         raise InputError(f"There are no tickets in {', '.join(map(str, paths))}, only a header.")
     places = place_tickets(rows)
     stays = [
-        Stay(_listed(row.sprints), row.created, status_of(row) == "done", row.resolved)
+        Stay(_sprint_names(row.sprints), row.created, status_of(row) == "done", row.resolved)
         for row in rows
     ]
     names, periods = _with_periods(stays, places)
     sprints = number_sprints(sprint_starts(stays) | periods)
     latest = max(max(row.created, row.updated or 0, row.resolved or 0) for row in rows)
     tickets = [
-        _ticket(row, place, [sprints[name] for name in own], latest)
+        _ticket(row, place, tuple([sprints[name].id for name in own]), latest)
         for row, place, own in zip(rows, places, names, strict=True)
     ]
     history = History(tickets, {sprint.id: sprint for sprint in sprints.values()}, profiles)
@@ -58,6 +61,7 @@ def read_exports(paths: Sequence[Path], options: ReadOptions = _NO_OPTIONS) -> E
         files=files,
         repeats=sum(len(own) for _, own in read) - len(rows),
         periods=frozenset(sprints[name].id for name in periods),
+        statuses=Counter((r.status, t.status) for r, t in zip(rows, tickets, strict=True)),
         warnings=[
             *(f"{file.path}: {text}" for file in files for text in _file_warnings(file)),
             *_history_warnings(files, stays, history),
@@ -87,14 +91,14 @@ def _with_periods(
     return names, periods
 
 
-def _ticket(row: Row, place: Place, sprints: list[Sprint], latest: int) -> Ticket:
+def _ticket(row: Row, place: Place, sprints: tuple[int, ...], latest: int) -> Ticket:
     status = status_of(row)
     done = status == "done"
     assignee = _person(row.assignee) or _text(row.assignee_id)
     return Ticket(
         id=place.id,
         key=row.key,
-        project=project_of(row),
+        project=row.project,
         created=row.created,
         updated=row.updated or row.resolved or row.created,
         # With no date, the earliest moment by which it is sure to have been finished.
@@ -110,8 +114,8 @@ def _ticket(row: Row, place: Place, sprints: list[Sprint], latest: int) -> Ticke
         assignee=assignee,
         assignee_names=(row.assignee_id,) if _text(row.assignee_id) not in ("", assignee) else (),
         reporter=_person(row.reporter),
-        components=tuple(sorted(_listed(row.components))),
-        labels=tuple(sorted(_listed(row.labels))),
+        components=_sorted_set(row.components),
+        labels=_sorted_set(row.labels),
         area=row.area,
         activity=row.activity,
         estimate=row.estimate,
@@ -119,7 +123,7 @@ def _ticket(row: Row, place: Place, sprints: list[Sprint], latest: int) -> Ticke
         points=row.points,
         spent_total=row.spent_total,
         estimate_total=row.estimate_total,
-        sprints=tuple(sprint.id for sprint in sprints),
+        sprints=sprints,
         restricted=bool(_text(row.security)),
     )
 
@@ -128,12 +132,19 @@ def _text(cell: str) -> str:
     return "" if cell.casefold() in BLANKS else cell
 
 
+@lru_cache(maxsize=4096)
 def _person(cell: str) -> str:
-    return "" if fold(cell) in UNASSIGNED else _text(cell)
+    return cell if fold(cell) and fold(cell) not in UNASSIGNED else ""
 
 
-def _listed(cells: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(_text, cells))) if cells else ()
+@lru_cache(maxsize=4096)
+def _sprint_names(cells: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(_text, cells)))
+
+
+@lru_cache(maxsize=4096)
+def _sorted_set(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(set(names)))
 
 
 def _file_warnings(file: ExportFile) -> Iterator[str]:
@@ -164,6 +175,14 @@ def _history_warnings(
             "last updated or, failing that, at the newest date in the files."
             + ("" if "resolved" in found else ' Name the column with --column "resolved=HEADER".')
         )
-    assignees = {n.casefold() for t in history.tickets for n in (t.assignee, *t.assignee_names)}
-    if history.profiles and assignees.isdisjoint(history.profiles):
+    subtasks = (t for t in history.tickets if t.level == "subtask" and t.spent)
+    if "spent_total" in found and any(
+        t.parent is None or found.isdisjoint(("id", "parent_key")) for t in subtasks
+    ):
+        yield (
+            "Sub-tasks cannot be matched with their parents, so their time may count twice. "
+            "Export the Issue id and Parent columns, or name them with --column."
+        )
+    assignees = (n.casefold() for t in history.tickets for n in (t.assignee, *t.assignee_names))
+    if history.profiles and history.profiles.keys().isdisjoint(assignees):
         yield "Nobody in the people file is an assignee here. Name people as the export does."

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from functools import cache
+from itertools import chain, islice, repeat
+from math import inf
 from operator import itemgetter
 from pathlib import Path
 from statistics import median
@@ -24,6 +26,9 @@ from jira_effort_bot.tickets import DAY, MAX_DESCRIPTION
 MAX_UNREADABLE = 0.1
 DATES = ("created", "updated", "resolved")
 TIMES = ("estimate", "spent", "estimate_total", "spent_total")
+_BATCH = 200
+_MOSTLY_UNIQUE = ("key", "id", "summary", *DATES)
+_IDENTITIES = ("key", "id", "summary")
 _LISTS = ("sprints", "components", "labels", "log_work", "points")
 _KINDS = (
     dict.fromkeys(DATES, "a date")
@@ -62,6 +67,7 @@ class Row(Struct, gc=False):
     labels: tuple[str, ...]
     parent_id: str
     parent: str
+    parent_key: str
     epic: str
     security: str
     area: str
@@ -89,16 +95,19 @@ def read_rows(path: Path, options: ReadOptions) -> tuple[ExportFile, list[Row]]:
     if table.caveat:
         file.warnings.append(table.caveat)
     _require_columns(file)
+    _drop_spare_columns(file)
     lines, cells = _gather(table, file)
-    _choose_points(cells, file)
-    if "log_work" in cells and "spent" not in cells:
-        file.columns["spent"] = file.columns["log_work"]
-        cells["spent"] = [_logged_seconds(entries) for entries in cells["log_work"]]
+    if "points" in cells:
+        cells["points"] = _choose_points(cells["points"], file)
+    if "log_work" in cells:
+        file.columns["spent"] = file.columns.pop("log_work")
+        cells["spent"] = list(map(_logged_seconds, cells.pop("log_work")))
+    for name in (next(n for n in _IDENTITIES if n in cells), "created"):
+        for line, text in zip(lines, cells[name], strict=True):
+            if text.casefold() in BLANKS:
+                file.left_out.setdefault(line, f"{file.name_of(name)} is empty")
     for name, parsed in _parse(cells, file, options):
         cells[name] = _convert(cells[name], parsed, lines, name, file)
-    for line, created in zip(lines, cells["created"], strict=True):
-        if created is None:
-            file.left_out.setdefault(line, f"{file.name_of('created')} is empty")
     values = (
         cells.get(name) or repeat(None if name in _KINDS else () if name in _LISTS else "")
         for name in Row.__struct_fields__[1:]
@@ -110,7 +119,7 @@ def read_rows(path: Path, options: ReadOptions) -> tuple[ExportFile, list[Row]]:
 
 
 def _require_columns(file: ExportFile) -> None:
-    needed = {"key": ("key", "id", "summary"), "created": ("created",)}
+    needed = {"key": _IDENTITIES, "created": ("created",)}
     missing = [name for name, any_of in needed.items() if file.columns.keys().isdisjoint(any_of)]
     if missing:
         shown = ", ".join(f'"{name[:40]}"' for name in list(dict.fromkeys(file.header))[:12])
@@ -121,50 +130,60 @@ def _require_columns(file: ExportFile) -> None:
         )
 
 
+def _drop_spare_columns(file: ExportFile) -> None:
+    if "spent" in file.columns:
+        file.columns.pop("log_work", None)
+    for name in TIMES:
+        # The second may be a sum that has lost its Σ.
+        if len(indexes := file.columns.get(name, [])) > 1:
+            del indexes[1:]
+            file.warnings.append(f'Of its "{file.name_of(name)}" columns only the first is used.')
+
+
 def _gather(table: Table, file: ExportFile) -> tuple[list[int], dict[str, list[Any]]]:
     """Each row's line, and each field's text in each row: a tuple where it can have several."""
+    lines: list[int] = []
+    cells: dict[str, list[Any]] = {name: [] for name in file.columns}
     width = len(table.header)
-    indexes = list(chain.from_iterable(file.columns.values()))
-    pick = itemgetter(*indexes)
-    descriptions = file.columns.get("description", ())
-    identity = next(name for name in ("key", "id", "summary") if name in file.columns)
-    lines, picked = [], []
-    for line, row in table.rows:
-        file.rows += 1
-        if len(row) > width and any(map(str.strip, row[width:])):
-            file.left_out[line] = "it has more cells than the header, so its columns have shifted"
-        elif not any(row[index].strip() for index in file.columns[identity]):
-            file.left_out[line] = f"{file.name_of(identity)} is empty"
-        else:
-            for index in descriptions:
-                row[index] = row[index].strip()[:MAX_DESCRIPTION]
-            lines.append(line)
-            picked.append(pick(row))
-    columns = zip(*picked, strict=True) if picked else repeat(())
-    cells: dict[str, list[Any]] = {}
-    for name, own in file.columns.items():
-        texts = zip(*(map(str.strip, next(columns)) for _ in own), strict=True)
-        if name in _LISTS:
-            cells[name] = [tuple(filter(None, several)) for several in texts]
-        else:
-            cells[name] = [next(filter(None, several), "") for several in texts]
+    # The caches make equal values one object, which saves both memory and time.
+    all_of, one_of = cache(_filled), cache(_first_filled)
+    while batch := dict(islice(table.rows, _BATCH)):
+        lines += batch
+        for line, row in batch.items():
+            if len(row) > width:
+                file.left_out[line] = "it has more cells than the header: its columns have shifted"
+        for name, own in file.columns.items():
+            columns = [map(itemgetter(index), batch.values()) for index in own]
+            if name == "description":
+                cells[name] += [text[:MAX_DESCRIPTION] for text in map(_first_filled, *columns)]
+            elif name in _MOSTLY_UNIQUE:
+                cells[name] += map(_first_filled, *columns)
+            else:
+                cells[name] += map(all_of if name in _LISTS else one_of, *columns)
+    file.rows = len(lines)
     return lines, cells
 
 
-def _choose_points(cells: dict[str, list[Any]], file: ExportFile) -> None:
-    if "points" not in cells:
-        return
-    numbers = parse_numbers(chain.from_iterable(cells["points"]))
-    filled = {
-        texts: [text for text in texts if text.casefold() not in BLANKS]
-        for texts in set(cells["points"])
-    }
-    if any(len(set(map(numbers.get, texts))) > 1 for texts in filled.values()):
+def _filled(*cells: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, cells)))
+
+
+def _first_filled(*cells: str) -> str:
+    for cell in cells:
+        if text := cell.strip():
+            return text
+    return ""
+
+
+def _choose_points(cells: list[tuple[str, ...]], file: ExportFile) -> list[str]:
+    stated = {texts: [t for t in texts if t.casefold() not in BLANKS] for texts in set(cells)}
+    numbers = parse_numbers(chain.from_iterable(stated.values()))
+    if any(len(set(map(numbers.get, texts))) > 1 for texts in stated.values()):
         file.warnings.append(
             f'Its story point columns disagree; "{file.name_of("points")}" is used where it is '
             'filled. Choose one with --column "points=HEADER".'
         )
-    cells["points"] = [next(iter(filled[texts]), "") for texts in cells["points"]]
+    return [next(iter(stated[texts]), "") for texts in cells]
 
 
 def _logged_seconds(entries: tuple[str, ...]) -> str:
@@ -174,7 +193,7 @@ def _logged_seconds(entries: tuple[str, ...]) -> str:
         if not (seconds := re.search(r";(\d{1,12});*$", entry)):
             return entry
         total += int(seconds[1])
-    return str(total) if entries else ""
+    return f"{total}s" if entries else ""
 
 
 def _parse(
@@ -202,11 +221,12 @@ def _parse(
 def _convert(
     texts: list[str], parsed: Mapping[str, float], lines: list[int], name: str, file: ExportFile
 ) -> list[float | None]:
-    for line, text in zip(lines, texts, strict=True):
-        if text and text not in parsed and text.casefold() not in BLANKS:
+    values = list(map(parsed.get, texts))
+    for line, text, value in zip(lines, texts, values, strict=True):
+        if value is None and text and text.casefold() not in BLANKS:
             reason = f'{file.name_of(name)} is "{text[:40]}", which is not {_KINDS[name]}'
             file.left_out.setdefault(line, reason)
-    return list(map(parsed.get, texts))
+    return values
 
 
 def _require_sense(file: ExportFile, rows: list[Row], options: ReadOptions) -> None:
@@ -222,11 +242,15 @@ def _require_sense(file: ExportFile, rows: list[Row], options: ReadOptions) -> N
         )
     for name in TIMES:
         hours = [value for row in rows if (value := getattr(row, name))]
-        if hours and median(hours) < 1 / 60 and not options.time_unit:
-            raise InputError(
-                f"{file.path}: {file.name_of(name)} is mostly under a minute when read as "
-                "seconds, which is what Jira exports. Say what it is in, such as --time-unit hours."
+        minutes = median(hours) * 60 if hours and not options.time_unit else inf
+        if minutes < 10:
+            doubt = (
+                f"Read as seconds, which Jira exports, {file.name_of(name)} is typically only "
+                f"{minutes:.2g} minutes. Say what it is in with --time-unit."
             )
+            if minutes < 1:
+                raise InputError(f"{file.path}: {doubt}")
+            file.warnings.append(doubt)
     if backwards := sum(1 for row in rows if row.resolved and row.resolved < row.created - DAY):
         file.warnings.append(
             f"Tickets resolved before they were created: {backwards:,}. "

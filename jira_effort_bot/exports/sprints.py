@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from jira_effort_bot.tickets import DAY, Sprint
 
 PERIOD = 14 * DAY
 
 
-class Stay(NamedTuple):
+class Stay(Struct, gc=False):
     """One ticket's way through sprints."""
 
     names: tuple[str, ...]  # oldest first

@@ -24,7 +24,7 @@ Rows = Iterator[tuple[int, list[str]]]
 @dataclass(frozen=True)
 class Table:
     header: list[str]
-    rows: Rows  # each with the line it starts on; at least as wide as the header, never empty
+    rows: Rows  # each with the line it starts on; wider than the header only if it has shifted
     caveat: str  # about its encoding, where the bytes do not prove it
 
 
@@ -47,12 +47,23 @@ def read_table(path: Path, known: Callable[[list[str]], int], encoding: str = ""
         next(_rows(data, path, encoding, ","), None)
         raise InputError(f"{path} is empty.")
     _, start, delimiter, header = max(candidates, key=lambda c: (c[0], -c[1], len(c[3])))
-    rows = (
-        (line, cells if len(cells) >= len(header) else cells + [""] * (len(header) - len(cells)))
-        for line, cells in _rows(data, path, encoding, delimiter)
-        if line > start and cells != header
-    )
-    return Table([name.strip() for name in header], rows, caveat)
+    rows = (row for row in _rows(data, path, encoding, delimiter) if row[0] > start)
+    return Table([name.strip() for name in header], _fitted(rows, header), caveat)
+
+
+def _fitted(rows: Rows, header: list[str]) -> Rows:
+    """Pad short rows, and drop the empty cell that some tools put after every row."""
+    width, trailing = len(header), None
+    for line, cells in rows:
+        if cells == header:  # Files joined end to end.
+            continue
+        if trailing is None:
+            trailing = cells[width:] == [""]
+        if len(cells) < width:
+            cells += [""] * (width - len(cells))
+        elif trailing and cells[width:] == [""]:
+            cells.pop()
+        yield line, cells
 
 
 def _read_bytes(path: Path) -> bytes:

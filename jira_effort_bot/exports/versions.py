@@ -14,12 +14,14 @@ _PROGRESS = {"todo": 0, "doing": 1, "done": 2}
 
 
 def newest_versions(rows: Iterable[Row]) -> list[Row]:
-    """Each ticket once, with a key, in the order of creation."""
+    """Each ticket once, with a key and a project, in the order of creation."""
     rows = list(rows)
     # A ticket moved to another project keeps its id. Tickets of two sites can share one by chance.
     rows = _merge(rows, lambda row: (row.id, row.created) if row.id else None)
     for row in rows:
         row.key = row.key.upper() or _made_up_key(row)
+        project, _, number = row.key.rpartition("-")
+        row.project = project if project and number.isdecimal() else row.project.upper() or "ROW"
     return sorted(_merge(rows, lambda row: row.key), key=lambda row: (row.created, row.key))
 
 
@@ -41,10 +43,13 @@ def resolution_of(row: Row) -> str:
 
 
 def _merge(rows: list[Row], identity: Callable[[Row], Hashable]) -> list[Row]:
-    versions: dict[Hashable, list[Row]] = defaultdict(list)
+    first: dict[Hashable, Row] = {}
+    later: dict[Hashable, list[Row]] = defaultdict(list)
     for index, row in enumerate(rows):
-        versions[identity(row) or index].append(row)
-    return [_newest(group) if len(group) > 1 else group[0] for group in versions.values()]
+        if first.setdefault(name := identity(row) or index, row) is not row:
+            later[name].append(row)
+    first.update({name: _newest([first[name], *others]) for name, others in later.items()})
+    return list(first.values())
 
 
 def _newest(versions: list[Row]) -> Row:

@@ -12,9 +12,10 @@ from jira_effort_bot.exports.rows import ExportFile
 from jira_effort_bot.model.cases import Cases
 from jira_effort_bot.model.results import MIN_CASES
 from jira_effort_bot.settings import Learning
-from jira_effort_bot.tickets import History, Target, Ticket
+from jira_effort_bot.tickets import History, Status, Target, Ticket
 
 _SHOWN = 10
+_STATUS_NAMES: dict[Status, str] = {"done": "Finished", "doing": "In progress", "todo": "To do"}
 
 
 class FileSummary(Struct):
@@ -40,6 +41,7 @@ class Inspection(Struct):
     first_created: date
     last_created: date
     repeats: int
+    statuses: dict[Status, dict[str, int]]  # tickets, by what their status was taken for
     sprints: int
     periods: int
     usable: dict[Target, Usable]
@@ -49,6 +51,9 @@ class Inspection(Struct):
 
 def inspect_export(export: Export) -> Inspection:
     tickets = export.history.tickets
+    statuses: dict[Status, dict[str, int]] = {status: {} for status in _STATUS_NAMES}
+    for (name, status), count in export.statuses.most_common():
+        statuses[status][name or "no status"] = count
     return Inspection(
         tickets=len(tickets),
         finished=sum(ticket.status == "done" for ticket in tickets),
@@ -57,6 +62,7 @@ def inspect_export(export: Export) -> Inspection:
         first_created=datetime.fromtimestamp(tickets[0].created, UTC).date(),
         last_created=datetime.fromtimestamp(tickets[-1].created, UTC).date(),
         repeats=export.repeats,
+        statuses=statuses,
         sprints=len(export.history.sprints) - len(export.periods),
         periods=len(export.periods),
         usable={
@@ -77,6 +83,10 @@ def describe(found: Inspection) -> Iterator[str]:
         f"Tickets: {found.tickets:,}, of which {found.finished:,} finished, "
         f"created {found.first_created} to {found.last_created}"
     )
+    for status, counts in found.statuses.items():
+        if counts:
+            listed = _some([f"{name} ({count:,})" for name, count in counts.items()])
+            yield f"  {_STATUS_NAMES[status]}: {listed}"
     if found.repeats:
         yield f"Repeated rows: {found.repeats:,} (the newest version of each ticket is used)"
     yield f"Hours logged: {found.hours_logged:,.1f}"
@@ -97,13 +107,17 @@ def _describe_file(file: FileSummary) -> Iterator[str]:
     yield f"{file.path}: {file.rows:,} rows"
     for field, headers in file.columns.items():
         yield f"  {field:<16} {', '.join(headers)}"
-    if unused := file.unused_columns:
-        more = f" and {len(unused) - _SHOWN:,} more" if len(unused) > _SHOWN else ""
-        yield f"  Not used: {', '.join(unused[:_SHOWN])}{more}"
+    if file.unused_columns:
+        yield f"  Not used: {_some(file.unused_columns)}"
     for line, reason in list(file.left_out.items())[:_SHOWN]:
         yield f"  Left out line {line}: {reason}"
     if len(file.left_out) > _SHOWN:
         yield f"  Left out {len(file.left_out) - _SHOWN:,} more rows; --json lists them all"
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
+    return ", ".join(names[:_SHOWN]) + more
 
 
 def _summary(file: ExportFile) -> FileSummary:
