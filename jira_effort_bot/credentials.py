@@ -12,7 +12,9 @@ from dotenv.parser import parse_stream
 from jira_effort_bot.errors import InputError
 
 _REQUIRED = ("JIRA_URL", "JIRA_API_TOKEN")
-_OURS = re.compile(r"^[^#=\n]*?\b(JIRA[ _-](?:URL|EMAIL|API[ _-]TOKEN))\b", re.I | re.MULTILINE)
+_OURS = re.compile(
+    r"^[^#=\n]*?\b(JIRA[ _-](?:URL|EMAIL|API[ _-]TOKEN|PROXY))\b", re.I | re.MULTILINE
+)
 _CLOUD_DOMAINS = (".atlassian.net", ".jira.com")
 # Where the address of one of Jira's own pages leaves the site's base address. Cloud's pages,
 # seen here under a custom domain, start with /jira, which on Data Center is part of the base.
@@ -52,7 +54,7 @@ def load_credentials() -> Credentials:
     url = base_url(variables["JIRA_URL"])
     if url.endswith(_CLOUD_DOMAINS) and not email:
         raise InputError("Set JIRA_EMAIL to the token owner's e-mail address: Jira Cloud needs it.")
-    return Credentials(url, email, token)
+    return Credentials(url, email, token, _proxy(variables.get("JIRA_PROXY", "")))
 
 
 def base_url(pasted: str) -> str:
@@ -79,6 +81,17 @@ def base_url(pasted: str) -> str:
         )
     context = _PAGE.split(parts.path + ("?" if parts.query else ""), maxsplit=1)[0]
     return f"{parts.scheme}://{parts.netloc.lower()}{context.rstrip('/')}"
+
+
+def _proxy(given: str) -> str:
+    """No message repeats it, since it may hold a password."""
+    address = given if "://" in given or not given else f"http://{given}"
+    if given and not re.fullmatch(r"https?://([^\s/?#]*@)?[\w.:\[\]-]+/?", address):
+        raise InputError(
+            "JIRA_PROXY is no proxy's address. Use the form http://USER:PASSWORD@HOST:PORT, with "
+            "any / ? # or space in the password percent-encoded."
+        )
+    return address
 
 
 def _saved() -> list[tuple[str, str]]:

@@ -136,7 +136,7 @@ def read_settings_text(path: Path) -> str:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def parse_settings(text: str, path: Path) -> Settings:
+def parse_settings(text: str, path: Path, *, needs_teams: bool = True) -> Settings:
     """Validate `text` as the content of `path`."""
     try:
         # Not strict, so that a number or a truth value may stand in quotes.
@@ -147,7 +147,7 @@ def parse_settings(text: str, path: Path) -> Settings:
     except msgspec.ValidationError as error:
         raise InputError(f"{path}: {_explain(str(error))}") from None
     settings = msgspec.structs.replace(settings, timezone=_zone_name(settings.timezone, path))
-    if problem := _cross_check(settings):
+    if problem := _cross_check(settings, needs_teams):
         raise InputError(f"{path}: {problem}")
     folder = path.resolve().parent
     files = {key: getattr(settings, key) for key in _FILE_SETTINGS}
@@ -226,8 +226,8 @@ def _syntax_hint(text: str, error: str) -> str:
     return ""
 
 
-def _cross_check(settings: Settings) -> str | None:
-    if not settings.teams:
+def _cross_check(settings: Settings, needs_teams: bool) -> str | None:
+    if needs_teams and not settings.teams:
         return "there is no [[teams]] table. Add one for each board, with a name and a board id."
     if not settings.store:
         return "`store` is empty. Name a file, or remove the line."

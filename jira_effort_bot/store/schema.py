@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from jira_effort_bot.errors import BotError
@@ -38,6 +39,19 @@ def connect(path: Path) -> sqlite3.Connection:
         connection.close()
         raise
     return connection
+
+
+def verify(path: Path) -> None:
+    """Raises StoreError for an existing file that a run could not read. It changes nothing."""
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", 60, uri=True)) as sql:
+            _version(sql, path)
+            if sql.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise sqlite3.DatabaseError("its pages are inconsistent")
+    except sqlite3.DatabaseError as error:
+        # A killed run leaves a journal, which only a writer may roll back.
+        if getattr(error, "sqlite_errorname", "") != "SQLITE_READONLY_ROLLBACK":
+            raise explain(error, path) from None
 
 
 def explain(error: Exception, path: Path) -> StoreError:
