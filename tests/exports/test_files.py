@@ -84,6 +84,21 @@ def test_one_late_accent_decides_the_encoding(write):
         assert history(write(*rows, encoding=encoding)).tickets[1].summary == "Größe"
 
 
+def test_an_accent_past_the_sample_is_never_misread(write, monkeypatch):
+    monkeypatch.setattr(table, "ENCODING_WITHIN_BYTES", 1000)
+    rows = [{"Description": "\x1b[0m plain " * 5000}, {"Summary": "Größe"}]
+    assert history(write(*rows)).tickets[1].summary == "Größe"
+    with pytest.raises(InputError, match="--encoding cp1252"):
+        history(write(*rows, encoding="cp1252"))
+
+
+def test_a_sample_may_end_inside_a_character(write, monkeypatch):
+    path = write({"Summary": "오류" * 500})
+    for size in (1000, 1001, 1002):
+        monkeypatch.setattr(table, "ENCODING_WITHIN_BYTES", size)
+        assert history(path).tickets[0].summary == "오류" * 500
+
+
 def test_thousands_of_columns_and_very_long_cells(tickets):
     wide = {f"Custom field (Field {number})": "x" for number in range(2500)}
     (ticket,) = tickets(wide | {"Description": "line\n" * 60_000, "Time Spent": "7200"})
