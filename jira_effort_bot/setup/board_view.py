@@ -71,6 +71,11 @@ class BoardView:
     def planned_ids(self) -> set[int]:
         return survey.planned_ids(self.client, self.board)
 
+    def may_use(self, field: Field) -> bool:
+        """False for a field of some other team-managed project."""
+        ours = (kinds[0].project_id for kinds in self.projects.values())
+        return field.project_id in ("", self.board.project_id, *ours)
+
     def sample(self, mapping: Mapping) -> Sample:
         newest = survey.newest_finished(self.client, self.board, SAMPLE)
         reader = TicketReader(self.client, mapping, Statuses(self.client))

@@ -37,8 +37,13 @@ def failed(name: str, message: str, remedy: str, exit_code: int = 1) -> Finding:
     return Finding(name, "failed", message, remedy, exit_code=exit_code)
 
 
-def from_error(name: str, error: BotError, fallback: str = "Correct the settings.") -> Finding:
+def from_error(
+    name: str, error: BotError | OSError, fallback: str = "Correct the settings."
+) -> Finding:
     """An error's first sentence is its cause, and the rest its remedy."""
+    if isinstance(error, OSError):
+        message = f"{error.filename or name}: {error.strerror or error}."
+        return failed(name, message, "Check the file's name, and that this user may read it.", 2)
     message, *rest = re.split(r"(?<=\.) (?=[A-Z])", str(error), maxsplit=1)
     if isinstance(error, JiraError):
         fallback = _JIRA_REMEDIES.get(error.status, "Check JIRA_URL and that Jira is up.")
@@ -52,7 +57,7 @@ def attempt(name: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
     findings: list[Finding] = []
     try:
         findings.extend(check())
-    except BotError as error:
+    except (BotError, OSError) as error:
         findings.append(from_error(name, error))
     return findings
 

@@ -48,6 +48,22 @@ def save_settings(path: Path, text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
+def present_text(path: Path) -> str:
+    return read_settings_text(path) if path.exists() else ""
+
+
+def append_team(path: Path, head: str, team: str, ca_bundle: str) -> None:
+    """Add a team's text to the file, which gets `head` if it is new or empty."""
+    text = (present_text(path).strip() or head.strip()) + "\n"
+    if ca_bundle:
+        document: Any = tomlkit.parse(text)
+        document[spelling(document, "ca_bundle")] = ca_bundle
+        text = tomlkit.dumps(document)
+    parse_settings(text + team, path)
+    path.touch()  # so that a new file has the usual permissions
+    save_settings(path, text + team)
+
+
 def stop_writing(path: Path, boards: Collection[int]) -> None:
     def silence(table: TeamTable) -> None:
         table[spelling(table, "suggest")] = "never"

@@ -130,10 +130,10 @@ def role_findings(view: BoardView, team: Team) -> Iterator[Finding]:
             continue
         source = Profiles(role_project_roles={role: role})
         members, unreadable = people.read_profiles(client, source, [project], ())
-        remedy = f'Give the account the role "{role}" in {project}\'s Project settings > People.'
+        remedy = f'See that the account has "{role}" in {project}\'s Project settings > People.'
         if unreadable:
             message = f'{project} has the role "{role}", but only an admin may see who is in it.'
-            yield warning(name, message, f"If it is not so already: {remedy}")
+            yield warning(name, message, remedy)
         elif me.isdisjoint(person for person, _ in members):
             message = f'{project}: the account is not in the role "{role}".'
             yield _obstacle(name, view, team, kinds, message, remedy)
