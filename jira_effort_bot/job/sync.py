@@ -48,9 +48,9 @@ def sync(mirror: Mirror, board: Board, depth: Depth) -> Synced:
     listed = boards.list_sprints(client, board.id, closed_too=sweep)
     sprints, deleted = _present_sprints(mirror, listed, sweep)
     turned = {s.id for s in sprints if s.state != mirror.sprints.get(s.id, s).state}
-    # A sweep goes back to the last one, for what the index showed too late for the overlap.
-    since = None if everything else min(state.swept if sweep else state.cursor, started) - OVERLAP
-    ids = search.changed_ids(client, board.filter, since, turned)
+    # A sweep goes back past the last one, for what the index showed too late for the overlap.
+    since = min(state.swept - DAY if sweep else state.cursor, started) - OVERLAP
+    ids = search.changed_ids(client, board.filter, None if everything else since, turned)
     all_ids = ids if everything else None
     if sweep and not everything:
         all_ids = search.changed_ids(client, board.filter, None, ())

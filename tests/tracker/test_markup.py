@@ -81,5 +81,6 @@ def test_ordinary_text_is_untouched(text):
 
 
 def test_a_row_is_found_after_clouds_editor_has_saved_it():
-    body = "See PAY-1.\n|[https://x.test/browse/PAY-1|https://x.test/browse/PAY-1|smart-link] A|\n|PAY\\-2 B|"
+    link = "https://x.test/browse/PAY-1"
+    body = f"See PAY-1.\n|[{link}|{link}|smart-link] A|\n|PAY\\-2 B|"
     assert without_rows(body, {"PAY-1", "PAY-2"}) == "See PAY-1.\n"
