@@ -32,6 +32,7 @@ def run(
     from jira_effort_bot.job.run import run_job
     from jira_effort_bot.job.sync import Depth
     from jira_effort_bot.reports.terminal import describe_run
+    from jira_effort_bot.service.heartbeat import send_heartbeat
     from jira_effort_bot.settings import load_settings
 
     settings = load_settings(config)
@@ -41,6 +42,13 @@ def run(
     depth = Depth(sweep=sweep or allow_drop, allow_drop=allow_drop)
     chosen = settings.select(teams)
     result = run_job(settings, load_credentials(), chosen, depth, dry_run=dry_run, stop=stop)
+    if settings.log_format == "json" and not dry_run:
+        from jira_effort_bot.service.runner import log_run
+
+        for report in result.teams:
+            log_run(report)
+    if result.ok and not dry_run:
+        send_heartbeat()
     if as_json:
         print_json(result)
     else:
