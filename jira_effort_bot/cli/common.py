@@ -14,7 +14,10 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except BotError as error:
-            click.echo(f"Error: {error}", err=True)
+            from jira_effort_bot.job.wording import printable
+
+            # A message can quote a name from Jira.
+            click.echo("\n".join(map(printable, f"Error: {error}".split("\n"))), err=True)
             sys.exit(error.exit_code)
         except BrokenPipeError:
             raise

@@ -13,6 +13,7 @@ _JIRA_REMEDIES = {
     401: "The login is good, so the token lacks a scope or the account a permission. "
     "docs/admins.md lists both.",
     403: "Grant the account the permissions that docs/admins.md lists.",
+    407: "Check the user and password in the proxy's address.",
 }
 
 

@@ -77,6 +77,8 @@ def network_fault(what: str, error: requests.RequestException) -> JiraError:
         return JiraError(
             f"{what}: Jira's certificate is not trusted. For a private authority, set `ca_bundle`."
         )
+    if isinstance(error, requests.exceptions.InvalidURL | requests.exceptions.InvalidSchema):
+        return JiraError(f"{what}: the proxy's address is unusable. Write it as http://HOST:PORT.")
     if isinstance(error, requests.exceptions.ProxyError):
         return JiraError(f"{what}: the proxy failed or refused. Check it.", transient=True)
     if isinstance(error, requests.ReadTimeout) or "Read timed out" in str(error):
