@@ -1,3 +1,5 @@
+import sys
+
 import click
 
 from jira_effort_bot.cli.common import json_option, main, print_json
@@ -15,4 +17,5 @@ def inspect(exports: ExportArguments, as_json: bool) -> None:
     if as_json:
         print_json(found)
     else:
-        click.echo("\n".join(describe(found)))
+        # Redirected on Windows, stdout has a code page with no Σ.
+        click.echo("\n".join(describe(found)).encode(sys.stdout.encoding, "replace"))

@@ -51,6 +51,12 @@ def test_text(write):
     assert "Usable for hours: 1, of which 1 estimated (too few: 30 are needed)" in lines
 
 
+def test_output_in_a_code_page_with_no_sigma(write):
+    path = write({"Σ Time Spent": 3600})
+    result = CliRunner(charset="cp1252").invoke(main, ["inspect", str(path)])
+    assert "? Time Spent" in result.stdout
+
+
 def test_options(write):
     path = write({"Created": "04/09/2024", "Took": "1.5"})
     refused = inspect(path)
