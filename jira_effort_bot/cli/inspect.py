@@ -1,5 +1,3 @@
-import sys
-
 import click
 
 from jira_effort_bot.cli.common import json_option, main, print_json
@@ -17,5 +15,4 @@ def inspect(exports: ExportArguments, as_json: bool) -> None:
     if as_json:
         print_json(found)
     else:
-        # Redirected on Windows, stdout has a code page with no Σ.
-        click.echo("\n".join(describe(found)).encode(sys.stdout.encoding, "replace"))
+        click.echo("\n".join(describe(found)))

@@ -140,7 +140,9 @@ class Cases:
         estimate = points = None
         if self.rules.target == "hours":
             points = as_planned(ticket, "points")
-            children = (c for c in self._children.get(ticket.id, ()))
+            # A sub-task added once work had begun was no part of the plan. Exports cannot tell.
+            dated = any(member.changes for member in self._family(ticket))
+            children = (c for c in self._family(ticket)[1:] if c.created <= began or not dated)
             estimate = (
                 as_planned(ticket, "estimate")
                 or sum(as_planned(child, "estimate") or 0 for child in children)
@@ -202,8 +204,6 @@ def _value_at(ticket: Ticket, field: ChangedField, moment: int) -> Any:
 
 def _as_planned(ticket: Ticket, field: ChangedField, moment: int, began: int) -> Any:
     """The value at `moment` or, if that was empty, the first one set before work began."""
-    if ticket.created > began:
-        return None if field in ("estimate", "points") else getattr(ticket, field)
     if not ticket.changes:
         return getattr(ticket, field)
     value = _value_at(ticket, field, moment)

@@ -9,7 +9,7 @@ from typing import Any
 
 import tomlkit
 
-from jira_effort_bot.settings import parse_settings, read_settings_text
+from jira_effort_bot.settings import parse_settings, read_settings_text, setting_name
 
 TeamTable = MutableMapping[str, Any]
 
@@ -29,7 +29,7 @@ def edit_teams(path: Path, boards: Collection[int], change: Callable[[TeamTable]
 
 def spelling(table: TeamTable, setting: str) -> str:
     """The key as the file spells it."""
-    return next((key for key in table if key.lower().replace("-", "_") == setting), setting)
+    return next((key for key in table if setting_name(key) == setting), setting)
 
 
 def save_settings(path: Path, text: str) -> None:

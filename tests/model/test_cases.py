@@ -87,6 +87,14 @@ def test_work_counts_once():
     assert [c.id for c in finished(parent, *children, orphan, level="subtask")] == [2, 3, 4]
 
 
+@pytest.mark.parametrize(("changes", "estimate"), [((STARTED,), 2), ((), 5)])
+def test_sub_tasks_added_after_work_began_are_not_estimated_where_that_is_known(changes, estimate):
+    early = ticket(2, level="subtask", parent=1, created=20, estimate=2.0, changes=changes)
+    late = ticket(3, level="subtask", parent=1, created=130, estimate=3.0)
+    [case] = finished(ticket(changes=changes), early, late)
+    assert case.estimate == estimate
+
+
 def test_a_ticket_closed_with_no_status_history_is_known_from_its_resolution_date():
     [case] = finished(ticket(resolved=260))
     assert case.known == 260
