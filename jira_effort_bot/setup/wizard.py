@@ -1,5 +1,6 @@
 """`init`: from a login to a team in effort-bot.toml."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import available_timezones
@@ -21,7 +22,7 @@ from jira_effort_bot.setup.settings_file import append_team, present_text
 from jira_effort_bot.tickets import Target
 from jira_effort_bot.tracker import access, survey
 from jira_effort_bot.tracker.client import Client
-from jira_effort_bot.tracker.fields import NUMBER_TYPE, ByProject, named, resolve_field
+from jira_effort_bot.tracker.fields import NUMBER_TYPE, SPRINT_TYPE, ByProject, named, resolve_field
 
 OUTPUT_NAME = str(Fields().output)
 ABOUT_PEOPLE = (
@@ -44,6 +45,8 @@ class Wishes:
 
 
 def set_up(path: Path, credentials: Credentials, wishes: Wishes, dialog: Dialog) -> None:
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise InputError(f"{path} cannot be written. Check its folder, or use --config.")
     settings = parse_settings(present_text(path), path, needs_teams=False)
     ca_bundle = str(wishes.ca_bundle.resolve()) if wishes.ca_bundle else ""
     settings = structs.replace(settings, ca_bundle=ca_bundle or settings.ca_bundle)
@@ -97,10 +100,12 @@ def _choose_board(client: Client, settings: Settings, dialog: Dialog) -> int:
 def _describe_board(view: BoardView) -> None:
     board, sprints = view.board, count(len(view.open_sprints), "active or future sprint")
     estimation = next((f for f in view.fields if f.id == board.estimation), None)
+    sprint = next((f for f in view.fields if f.custom_type == SPRINT_TYPE), None)
     say()
     say(
         f'Board {board.id}, "{board.name}", has {sprints} and '
         + (f"tickets of {listing(list(view.projects))}." if view.projects else "no tickets.")
+        + (f" It keeps sprints in {sprint}." if sprint else "")
         + (f" It estimates in {estimation}." if estimation else "")
     )
 
@@ -123,7 +128,7 @@ def _learning(found: Discovery, name: str, wishes: Wishes, dialog: Dialog) -> Te
         activity=found.spelled(activity) if activity and activity != area else "",
     )
     say()
-    say(f"The bot will learn {target}: the {checks.OUTCOMES[target]} of finished tickets.")
+    say(f"The bot will learn {target}: the {checks.OUTCOMES[target]} on finished tickets.")
     return Team(name=name, board=found.view.id, target=target, suggest="never", fields=fields)
 
 

@@ -186,6 +186,8 @@ def test_a_broken_file_is_left_alone(admin):
     admin.config.write_text("shedule = 1")
     assert "Did you mean `schedule`" in admin.type("init --yes", exits=2)
     assert admin.config.read_text() == "shedule = 1"
+    assert "cannot be written" in admin.type("init --yes --config gone/bot.toml", exits=2)
+    assert admin.wire.log == []
 
 
 @cloud
