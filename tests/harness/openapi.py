@@ -1,7 +1,8 @@
 """Checks exchanges against Atlassian's OpenAPI descriptions.
 
 Real responses break those schemas, so responses are checked against looser ones. Requests are held
-to the letter: no unknown operation, query parameter or body key.
+to the letter: no unknown operation or query parameter, and no unknown body key unless the
+description allows any.
 """
 
 import json

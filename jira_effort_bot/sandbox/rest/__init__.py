@@ -12,4 +12,14 @@ from jira_effort_bot.sandbox.rest import (
     system,
 )
 
-__all__ = ["agile", "comments", "issues", "people", "properties", "screens", "search", "system"]
+__all__ = [
+    "agile",
+    "comments",
+    "issues",
+    "people",
+    "properties",
+    "schemes",
+    "screens",
+    "search",
+    "system",
+]
