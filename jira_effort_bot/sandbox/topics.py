@@ -73,7 +73,7 @@ KINDS = (
         3,
         1.0,
         ("Add tests for {}", "Add monitoring to {}", "Document {}"),
-        "Nothing covers how {thing} behaves {when}. Start with the common cases.",
+        "Nothing covers the behaviour of {thing} {when}. Start with the common cases.",
     ),
 )
 AREAS = (

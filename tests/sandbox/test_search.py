@@ -132,3 +132,14 @@ def test_long_changelogs_are_cut_unless_paged(sandbox):
     entries = rest["issueChangeLogs"][0]["changeHistories"]
     assert [int(entry["items"][0]["to"]) // 3600 for entry in entries] == list(range(71, 121))
     assert "nextPageToken" not in rest
+
+
+def test_a_board_lists_other_boards_sprints_that_hold_its_tickets(sandbox):
+    site = sandbox.site
+    board = site.add_board("PAY", jql="labels = web")
+    own, shared, other = site.add_sprint(board=board.id), site.add_sprint(), site.add_sprint()
+    site.create(labels=["web"], sprint=shared)
+    site.create(sprint=other)
+    site.start_sprint(shared)
+    listed = sandbox.get(f"/rest/agile/1.0/board/{board.id}/sprint")["values"]
+    assert [sprint["id"] for sprint in listed] == [shared.id, own.id]

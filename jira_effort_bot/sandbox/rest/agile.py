@@ -82,8 +82,8 @@ def list_sprints(call: Call, id: int) -> Json:
     key = ("sprints", call.caller.name, id)
     if key not in site.index.results:
         ids = Search(site, call.user, site.filters[board.filter].jql).matches()
-        held = site.index.postings(site.sprint_field)
-        site.index.results[key] = {each for each in held if not ids.isdisjoint(held[each])}
+        held = {site.index.issues[each].fields.get(site.sprint_field) for each in ids}
+        site.index.results[key] = {sprint for listed in held for sprint in listed or ()}
     shared = site.index.results[key]
     sprints = [
         sprint
