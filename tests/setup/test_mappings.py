@@ -16,6 +16,22 @@ KINDS = {
 }
 
 
+def play_two_speeds(site, field, quick, slow):
+    """Tickets that differ in nothing but that field. Returns a planned one of each speed."""
+    for _ in range(4):
+        sprint = site.add_sprint()
+        work = [(quick, 1), (slow, 16)] * 15
+        made = [(site.create(fields={field: v}, sprint=sprint), hours) for v, hours in work]
+        site.start_sprint(sprint)
+        site.clock.advance(days=5)
+        for ticket, hours in made:
+            site.finish(ticket, hours)
+        site.close_sprint(sprint)
+        site.clock.advance(days=1)
+    sprint = site.add_sprint()
+    return [site.create(fields={field: value}, sprint=sprint) for value in (quick, slow)]
+
+
 @pytest.mark.parametrize("setting", ["area", "activity", "extra"])
 def test_each_kind_of_field_is_read(admin, site, setting):
     fields = {kind: site.add_field(f"A {kind}", kind) for kind in KINDS}
@@ -30,6 +46,25 @@ def test_each_kind_of_field_is_read(admin, site, setting):
         else:
             text = ", ".join(learned) if isinstance(learned, tuple) else str(learned)
             assert getattr(ticket, setting) == text
+
+
+@pytest.mark.parametrize(
+    ("flavor", "setting", "kind"),
+    [
+        *(("cloud", "extra", kind) for kind in KINDS),
+        ("datacenter", "extra", "team"),
+        ("datacenter", "area", "cascading"),
+        ("datacenter", "activity", "select"),
+    ],
+)
+def test_a_mapped_field_moves_the_suggestion(admin, site, setting, kind):
+    field = site.add_field("Clue", kind)
+    quick, slow = play_two_speeds(site, field.id, *KINDS[kind][:2])
+    admin.configure(fields={setting: ["Clue"] if setting == "extra" else "Clue"})
+    assert admin.check() == []
+    admin.run()
+    assert admin.value(quick) < 3
+    assert admin.value(slow) > 8
 
 
 def test_the_range_and_the_risk_can_be_filtered_on(admin, site, ticket):
