@@ -21,6 +21,7 @@ class Outcome(Struct, frozen=True):
     record: Record | None = None  # as it now stands in Jira
     snapshot: Snapshot | None = None  # of a ticket that is not as the plan saw it
     error: JiraError | None = None
+    still_named: tuple[str, ...] = ()  # the keys that could not be taken out of the comment
 
 
 def find_comment(posted: Sequence[Posted], record: Record, me: str) -> Posted | None:
@@ -38,7 +39,12 @@ def edited_by_person(comment: Posted, me: str) -> bool:
 
 
 def apply_write(mirror: Mirror, scene: Scene, write: Write) -> Outcome:
-    return _guarded(mirror.reader.client, _TicketWriter(mirror, scene, write).attempt)
+    """Whatever else fails, the comment must stop naming the tickets that it may not."""
+    writer = _TicketWriter(mirror, scene, write)
+    outcome = _guarded(writer.client, writer.attempt)
+    if outcome.error and writer.banned and _guarded(writer.client, writer.take_out_rows).error:
+        return structs.replace(outcome, still_named=tuple(sorted(writer.banned)))
+    return outcome
 
 
 def undo_ticket(reader: TicketReader, id: int) -> Outcome:
@@ -99,6 +105,7 @@ class _TicketWriter:
         self.record = write.record
         if write.values and write.record.comment is None:
             self.record = structs.replace(self.record, author=self.record.author or self.client.me)
+        self.banned = {write.record.cited[id] for id in write.uncite}
         self.saved: list[Record] = []  # each version sent, which may have taken effect unseen
         self.settled: Record | None = None
         self.post_in_flight: JiraError | None = None
@@ -114,10 +121,10 @@ class _TicketWriter:
                 if found != self.write.before or (rereads and self.mirror.differs(snapshot)):
                     return Outcome("stale", found, snapshot)
                 if self.write.values:
-                    self.saved.append(found := self.record)
-                    edits.edit_fields(self.client, self.write.ticket, self.write.values, found)
+                    self._set_values(snapshot)
+                    found = self.record
             assert found is not None
-            if found != self.settled:
+            if self.settled is None:
                 self.settled = self._settle_comment(snapshot, found)
             if found != self.settled:
                 self._save(self.settled)
@@ -126,6 +133,24 @@ class _TicketWriter:
             error.transient |= error.status == 404
             raise
         return Outcome("written", self.settled)
+
+    def take_out_rows(self) -> Outcome:
+        snapshot = self.mirror.reader.read(self.write.ticket)
+        found = parse_record(snapshot.record) if snapshot else None
+        if snapshot is None or found is None:
+            return Outcome("gone")
+        if comment := find_comment(snapshot.comments, self.record, self.client.me):
+            self._edit(snapshot, found, comment, markup.without_rows(comment.body, self.banned))
+        return Outcome("written")
+
+    def _set_values(self, snapshot: Snapshot) -> None:
+        """Only those that change: sending one again could overwrite a person's, unnoticed."""
+        held = snapshot.ticket.outputs
+        if changed := {f: v for f, v in self.write.values.items() if v != held.get(f)}:
+            self.saved.append(self.record)
+            edits.edit_fields(self.client, self.write.ticket, changed, self.record)
+        else:
+            self._save(self.record)
 
     def _save(self, record: Record) -> None:
         self.saved.append(record)
@@ -145,12 +170,10 @@ class _TicketWriter:
             gone = record.hands_off or record.comment is not None
             return structs.replace(record, cited={}, draft=None, hands_off=gone)
         else:
-            hands_off = record.hands_off or edited_by_person(comment, me)
-            banned = {record.cited[id] for id in self.write.uncite}
-            body = text if text and not hands_off else markup.without_rows(comment.body, banned)
-            if body != comment.body:
-                role = team.comment_role if body == text else ""
-                comments.edit_comment(self.client, self.write.ticket, comment, body, role)
+            hands_off = found.hands_off or edited_by_person(comment, me)
+            trimmed = markup.without_rows(comment.body, self.banned)
+            body = text if text and not hands_off else trimmed
+            self._edit(snapshot, found, comment, body, team.comment_role if body == text else "")
         named = markup.cited_keys(body)
         known = self.scene.cases.by_id
         keys = record.cited | {
@@ -163,6 +186,19 @@ class _TicketWriter:
             comment=comment.id,
             author=comment.author,
             hands_off=hands_off,
+        )
+
+    def _edit(
+        self, snapshot: Snapshot, found: Record, comment: Posted, body: str, role: str = ""
+    ) -> None:
+        if body == comment.body:
+            return
+        if edited_by_person(comment, self.client.me) and not found.hands_off:
+            # The edit makes the bot the last editor, which would hide the person's.
+            self._save(structs.replace(found, hands_off=True))
+        internal = snapshot.ticket.service_desk
+        comments.edit_comment(
+            self.client, self.write.ticket, comment, body, role, internal=internal
         )
 
     def _post(self, snapshot: Snapshot, text: str) -> Posted:

@@ -7,7 +7,6 @@ from jira_effort_bot.job.mirror import Mirror
 from jira_effort_bot.job.plan import Scene, Write
 from jira_effort_bot.job.records import same_value
 from jira_effort_bot.job.results import Step, TeamRun
-from jira_effort_bot.tracker.failures import JiraError
 
 SCREEN_REMEDY = (
     "Put the field on this issue type's edit screen; `jira-effort-bot check` shows where."
@@ -35,7 +34,7 @@ def deliver(
     }
     ready = [write for write in writes if write.ticket not in stale]
     stuck = mirror.shelf.stuck.all()
-    written: dict[int, tuple[Write, Step]] = {}
+    edited: dict[int, tuple[Write, Step]] = {}
     outcomes = mirror.reader.client.map(lambda w: apply.apply_write(mirror, scene, w), ready)
     for write, outcome in zip(ready, outcomes, strict=True):
         id, step = write.ticket, describe(scene, write)
@@ -46,8 +45,10 @@ def deliver(
             mirror.keep_records({id: outcome.record})
             continue
         report.steps.append(step)
+        if write.values and outcome.result != "gone":
+            edited[id] = write, step
         if outcome.error:
-            _report_failure(mirror, report, id, step, outcome.error, id in stuck)
+            _report_failure(mirror, report, id, step, outcome, id in stuck)
         elif outcome.result == "gone":
             step.result, step.reason = "skipped", "It has been deleted or hidden."
             # A hidden ticket's comment is out of reach; its record is read again if it returns.
@@ -56,16 +57,17 @@ def deliver(
         else:
             step.result = "written"
             report.written += 1
-            written[id] = write, step
             mirror.keep_records({id: outcome.record})
-    mirror.shelf.stuck.remove(written.keys() & stuck.keys())
-    _read_back(mirror, scene, {id: pair for id, pair in written.items() if pair[0].values}, report)
+            if id in stuck:
+                mirror.shelf.stuck.remove([id])
+    _read_back(mirror, scene, edited, report)
     for write in writes if last_try else ():
         if write.ticket in stale:
             reason = "It kept changing during the run. The next run will try again."
             report.steps.append(
                 Step(key=write.key, action=write.action, result="skipped", reason=reason)
             )
+            report.warnings.append(f"{write.key}: {reason}")
     return stale
 
 
@@ -79,11 +81,17 @@ def _no_longer_citable(mirror: Mirror, writes: Sequence[Write]) -> set[int]:
 
 
 def _report_failure(
-    mirror: Mirror, report: TeamRun, id: int, step: Step, error: JiraError, was_stuck: bool
+    mirror: Mirror, report: TeamRun, id: int, step: Step, outcome: apply.Outcome, was_stuck: bool
 ) -> None:
     """A ticket that Jira keeps refusing fails one run, and is a warning after that."""
+    error = outcome.error
+    assert error
     remedy = SCREEN_REMEDY if "screen" in str(error) else PERMISSION_REMEDY
     step.reason = str(error) if error.transient else f"{error} {remedy}"
+    if keys := ", ".join(outcome.still_named):
+        step.reason += (
+            f" If its comment still names {keys}, remove that by hand: not all readers may see it."
+        )
     report.failed += 1
     if was_stuck and not error.transient:
         step.result = "stuck"
@@ -96,21 +104,25 @@ def _report_failure(
 
 
 def _read_back(
-    mirror: Mirror, scene: Scene, written: dict[int, tuple[Write, Step]], report: TeamRun
+    mirror: Mirror, scene: Scene, edited: dict[int, tuple[Write, Step]], report: TeamRun
 ) -> None:
-    """Jira can accept a value without keeping it, and has no edit that is conditional."""
+    """Jira can accept a value without keeping it, and has no edit that is conditional.
+
+    A ticket whose write failed is read too, since its fields may have been set before that.
+    """
     reader = mirror.reader
-    snapshots = [snapshot for batch in reader.fetch(written) for snapshot in batch]
+    snapshots = [snapshot for batch in reader.fetch(edited) for snapshot in batch]
     for snapshot in snapshots:
         id = snapshot.ticket.id
-        write, step = written[id]
+        write, step = edited[id]
         held = scene.cases.by_id[id].outputs
         if not all(same_value(snapshot.ticket.outputs.get(f), v) for f, v in write.values.items()):
             snapshot = reader.read(id) or snapshot  # Data Center's bulk fetch can lag
         ours, overwritten = {f: v for f, v in write.values.items() if v != held.get(f)}, {}
         for field, value in ours.items():
             before, after = snapshot.last_edits.get(field, (None, None))
-            if field not in snapshot.last_edits and snapshot.ticket.outputs.get(field) is None:
+            unset = field not in snapshot.last_edits and field not in snapshot.ticket.outputs
+            if unset and step.result == "written":
                 step.result, step.reason = "failed", f"Jira did not keep the value of {field}."
                 report.fail(f"{step.key}: {step.reason} {SCREEN_REMEDY}")
             elif same_value(after, value) and not same_value(before, held.get(field)):

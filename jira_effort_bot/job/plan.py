@@ -133,19 +133,21 @@ def upkeep_writes(scene: Scene) -> list[Write]:
     """Comments that name a ticket they no longer may, and those that a run left unfinished."""
     writes = []
     for id, record in scene.records.items():
-        if record.issue != id or record.board in scene.other_boards:
+        if record.board in scene.other_boards:
             continue
         ticket = scene.cases.by_id.get(id)
         uncite = _uncitable(scene, id, record)
         action: Action = "uncite"
         wanted = record
-        if record.draft and ticket and scene.team.comments and _may_write(scene, ticket):
-            rows = tuple(r for r in record.draft.rows if r in scene.finished and r not in uncite)
+        if record.issue != id:  # a clone, whose copy of the comment has an id of its own
+            wanted = structs.replace(record, comment=None, draft=None)
+        if wanted.draft and ticket and scene.team.comments and _may_write(scene, ticket):
+            rows = tuple(r for r in wanted.draft.rows if r in scene.finished and r not in uncite)
             rows = tuple(row for row in rows if _may_cite(scene, ticket, row))
             action = "finish"
-            wanted = structs.replace(record, draft=structs.replace(record.draft, rows=rows))
+            wanted = structs.replace(record, draft=structs.replace(wanted.draft, rows=rows))
         elif uncite:
-            wanted = structs.replace(record, draft=None)
+            wanted = structs.replace(wanted, draft=None)
         else:
             continue
         key = ticket.key if ticket else f"id {id}"

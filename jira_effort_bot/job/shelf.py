@@ -12,6 +12,7 @@ class SyncState(Struct, frozen=True, kw_only=True):
     source: str = ""  # a digest of the site, filter and mapping; a new one means a full fetch
     cursor: int = 0
     swept: int = 0
+    sweep_wanted: bool = False  # the next full run sweeps, however recent the last sweep
     query: str = ""  # a digest of the filter's JQL at the last sweep
     unlisted: tuple[int, ...] = ()  # tickets that exist, but that the last sweep did not list
 

@@ -42,8 +42,11 @@ def sync(mirror: Mirror, board: Board, depth: Depth) -> Synced:
     started = client.now()
     source = digest(client.url, board.filter, mirror.reader.mapping)
     everything = state.source != source
-    due = not depth.look and not 0 <= started - state.swept < SWEEP_EVERY
-    sweep = everything or depth.sweep or due
+    if everything and state.source:
+        # Cut off from here on, the store fits neither the old source nor the new.
+        shelf.state.set(structs.replace(state, source=""))
+    due = state.sweep_wanted or not 0 <= started - state.swept < SWEEP_EVERY
+    sweep = everything or depth.sweep or (due and not depth.look)
 
     listed = boards.list_sprints(client, board.id, closed_too=sweep)
     sprints, deleted = _present_sprints(mirror, listed, sweep)
@@ -63,13 +66,13 @@ def sync(mirror: Mirror, board: Board, depth: Depth) -> Synced:
     before = dict(mirror.tickets)
     result = Synced([s for s in listed if s.state != "closed"], sweep, len(ids))
     gone = mirror.refresh(ids, trust_copy=not everything) & before.keys()
+    watched = set() if sweep or depth.look else _watched(mirror, result.open_sprints) - gone
     if all_ids is not None:
         missing = mirror.tickets.keys() - all_ids - gone
         query = digest(boards.filter_query(client, board))
         narrowed = everything or query != state.query or depth.allow_drop
         expected = missing if narrowed else set(state.unlisted)
     else:
-        watched = set() if depth.look else _watched(mirror, result.open_sprints) - gone
         missing = watched - search.matching(client, board.filter, watched)
         query, expected = state.query, set()
     left, result.unlisted = _second_look(mirror, board, missing, before, expected)
@@ -87,7 +90,11 @@ def sync(mirror: Mirror, board: Board, depth: Depth) -> Synced:
     sprints += boards.read_sprints(client, unknown - {sprint.id for sprint in sprints})
     state = structs.replace(state, source=source, cursor=started, query=query)
     if sweep:
-        state = structs.replace(state, swept=started, unlisted=tuple(sorted(result.unlisted)))
+        unlisted = tuple(sorted(result.unlisted))
+        state = structs.replace(state, swept=started, sweep_wanted=False, unlisted=unlisted)
+    elif len(gone) * 2 > len(ids | watched):
+        # The account may have lost sight of a whole project, which only a sweep can tell.
+        state = structs.replace(state, sweep_wanted=True)
     # Sprint states are saved with the cursor, so that a cut-off run sees them turn again.
     with shelf.store.transaction():
         mirror.drop(gone)

@@ -39,6 +39,7 @@ _SYSTEM = (
     ("parent", "Parent", None, "parent"),
     ("subtasks", "Sub-tasks", "array issuelinks", "subtasks"),
     ("security", "Security Level", "securitylevel", "level"),
+    ("issuerestriction", "Restrict to", "issuerestriction", ""),
     ("comment", "Comment", "comments-page", "comment"),
     ("timetracking", "Time tracking", "timetracking", ""),
     ("timeoriginalestimate", "Original estimate", "number", "originalEstimate"),
@@ -59,6 +60,8 @@ EDITABLE = ("summary", "description", "labels")
 def system_fields(cloud: bool) -> list[Field]:
     fields = []
     for id, name, kind, clauses in _SYSTEM:
+        if id == "issuerestriction" and not cloud:
+            continue
         schema = dict(zip(("type", "items"), (kind or "").split(), strict=False))
         fields.append(
             Field(

@@ -31,22 +31,27 @@ def read_comments(client: Client, ticket: int, embedded: Any) -> tuple[Posted, .
 
 
 def post_comment(client: Client, ticket: int, text: str, role: str, *, internal: bool) -> Posted:
-    body: dict[str, Any] = {"body": text}
-    if role:
-        body["visibility"] = {"type": "role", "value": role}
-    if internal:
-        body["properties"] = [{"key": "sd.public.comment", "value": {"internal": True}}]
+    body = _body(text, role, None, internal)
     path = f"{API}/issue/{ticket}/comment"
     return parse_comment(client.send("POST", path, body, shape=dict[str, Any]))
 
 
-def edit_comment(client: Client, ticket: int, comment: Posted, text: str, role: str = "") -> None:
+def edit_comment(
+    client: Client, ticket: int, comment: Posted, text: str, role: str, *, internal: bool
+) -> None:
     """Never widens who can read it: an edit that names no visibility would lift it."""
-    body: dict[str, Any] = {"body": text}
-    if visibility := {"type": "role", "value": role} if role else comment.visibility:
-        body["visibility"] = {"type": visibility["type"], "value": visibility["value"]}
+    body = _body(text, role, comment.visibility, internal)
     client.send("PUT", f"{API}/issue/{ticket}/comment/{comment.id}", body)
 
 
 def delete_comment(client: Client, ticket: int, comment: Posted) -> None:
     client.send("DELETE", f"{API}/issue/{ticket}/comment/{comment.id}")
+
+
+def _body(text: str, role: str, kept: dict[str, Any] | None, internal: bool) -> dict[str, Any]:
+    body: dict[str, Any] = {"body": text}
+    if visibility := {"type": "role", "value": role} if role else kept:
+        body["visibility"] = {"type": visibility["type"], "value": visibility["value"]}
+    if internal:
+        body["properties"] = [{"key": "sd.public.comment", "value": {"internal": True}}]
+    return body

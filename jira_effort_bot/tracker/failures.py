@@ -67,7 +67,7 @@ def refusal(what: str, response: requests.Response) -> JiraError:
         status,
         transient=status in (408, 409, 429) or status >= 500,
         retry_after=_retry_after(response),
-        in_flight=status in (504, 524),
+        in_flight=status in (502, 504, 524),  # a proxy has given up waiting
     )
 
 

@@ -31,6 +31,7 @@ class Field(Struct, frozen=True):
     type: str  # of its value, or of each of its values
     custom_type: str  # empty for a system field
     project_id: str  # where it belongs to one team-managed project
+    jql_names: tuple[str, ...] = ()  # unlike `name`, not translated for the account
 
     def __str__(self) -> str:
         return f'"{self.name}" ({self.id})'
@@ -73,6 +74,7 @@ def parse_field(body: dict[str, Any]) -> Field:
         type=schema.get("items") or schema.get("type", ""),
         custom_type=schema.get("custom", ""),
         project_id=str(body.get("scope", {}).get("project", {}).get("id", "")),
+        jql_names=tuple(sorted(body.get("clauseNames") or ())),
     )
 
 
@@ -189,9 +191,10 @@ def _check_outputs(mapping: Mapping, board: Board, team: Team) -> None:
 
 
 def is_team_estimate(field: Field, board: Board) -> bool:
+    names = {name.strip().casefold() for name in (field.name, *field.jql_names)}
     return (
         field.id == board.estimation
         or field.custom_type == TEAM_MANAGED_POINTS_TYPE
-        or field.name.strip().casefold() in ("story points", "story point estimate")
+        or not names.isdisjoint(("story points", "story point estimate"))
         or (field.id in OUTCOME_FIELDS and "time" in field.id)
     )

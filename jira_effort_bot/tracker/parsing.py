@@ -48,7 +48,7 @@ class Item(Struct, rename="camel", gc=False):
     def concerns(self, custom: Field) -> bool:
         if self.field_id:
             return self.field_id == custom.id
-        return self.fieldtype != "jira" and self.name == custom.name
+        return self.fieldtype != "jira" and self.name in (custom.name, *custom.jql_names)
 
 
 class Entry(Struct, gc=False):
@@ -65,9 +65,19 @@ class Changelog(Struct, gc=False):
 class Issue(Struct, gc=False):
     id: str
     key: str = ""
-    fields: dict[str, Any] = {}
+    given: dict[str, Any] | None = field(name="fields", default=None)
     changelog: Changelog | None = None
     properties: dict[str, Any] | None = None
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """Data Center 10 sends null where it has none to show."""
+        return self.given or {}
+
+    def is_restricted(self) -> bool:
+        """Team-managed projects restrict a ticket in a field of their own."""
+        limits = (self.fields.get("issuerestriction") or {}).get("issuerestrictions") or {}
+        return bool(self.fields.get("security")) or any(limits.values())
 
     def entries(self) -> list[Entry]:
         """Oldest first."""
@@ -144,7 +154,7 @@ def parse_ticket(
         spent_total=_hours(get("aggregatetimespent")),
         points=parse_number(get(points.id)) if points else None,
         sprints=sprint_ids(get(mapping.sprint.id)),
-        restricted=bool(get("security")),
+        restricted=issue.is_restricted(),
         service_desk=project.get("projectTypeKey") == "service_desk",
         outputs={id: value for id, value in outputs if value is not None},
         changes=_changes(entries, mapping, points, category),

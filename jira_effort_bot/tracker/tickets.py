@@ -25,10 +25,11 @@ from jira_effort_bot.tracker.parsing import (
 RECORD_KEY = "jira-effort-bot"
 TICKETS_PER_REQUEST = 100
 FIELDS_PER_CHANGELOG = 10
+SECURITY_FIELDS = ("security", "issuerestriction")
 SYSTEM_FIELDS = (
     *("summary", "description", "project", "issuetype", "parent", "status", "resolution"),
-    *("priority", "components", "labels", "created", "updated", "resolutiondate", "security"),
-    *("timeoriginalestimate", "timespent", "aggregatetimespent"),
+    *("priority", "components", "labels", "created", "updated", "resolutiondate"),
+    *("timeoriginalestimate", "timespent", "aggregatetimespent", *SECURITY_FIELDS),
 )
 
 
@@ -103,18 +104,15 @@ class TicketReader:
         return found.get("value") if found else None
 
     def open_keys(self, ids: Iterable[int]) -> dict[int, str]:
-        """The present key of each of these tickets that has no security level."""
+        """The present key of each of these tickets that is not restricted."""
 
         def look(batch: Sequence[int]) -> list[Issue]:
-            return self._bulk(batch, {"fields": ["security"]})
+            return self._with_missing(batch, self._bulk(batch, {"fields": SECURITY_FIELDS}))
 
         found = self.client.map(look, search.batches(sorted(ids), TICKETS_PER_REQUEST))
-        return {
-            int(i.id): i.key for issues in found for i in issues if not i.fields.get("security")
-        }
+        return {int(i.id): i.key for issues in found for i in issues if not i.is_restricted()}
 
     def _bulk(self, ids: Sequence[int], request: dict[str, Any]) -> list[Issue]:
-        """Either flavour may leave a ticket out without saying why."""
         if not self.client.cloud:
             return search.walk_issues(
                 self.client, f"id in {search.id_list(ids)}", request, len(ids)
@@ -123,13 +121,17 @@ class TicketReader:
         page: search.Page = self.client.query(f"{API}/issue/bulkfetch", body, search.Page)
         return page.issues
 
+    def _with_missing(self, ids: Sequence[int], issues: list[Issue]) -> list[Issue]:
+        """Either flavour may leave a ticket out of a bulk read without saying why."""
+        missing = set(ids) - {int(issue.id) for issue in issues}
+        return [*issues, *filter(None, map(self._read, sorted(missing)))]
+
     def _fetch(self, ids: Sequence[int]) -> list[Snapshot]:
         request = {"fields": self._fields, "expand": ["changelog"]}
         if self.client.cloud:
             request["properties"] = [RECORD_KEY]
-        issues = [i for i in self._bulk(ids, request) if self.client.cloud or not i.is_cut()]
-        missing = set(ids) - {int(issue.id) for issue in issues}
-        issues += filter(None, map(self._read, sorted(missing)))
+        usable = [i for i in self._bulk(ids, request) if self.client.cloud or not i.is_cut()]
+        issues = self._with_missing(ids, usable)
         self._complete_changelogs(issues)
         return [self._snapshot(issue) for issue in issues]
 
@@ -140,8 +142,10 @@ class TicketReader:
             "properties": RECORD_KEY,
         }
         issue: Issue | None = self.client.find(f"{API}/issue/{id}", params, Issue)
-        if issue and issue.properties is None:
-            issue.properties = {}
+        if issue:
+            # Data Center's description nests them one level deeper than Cloud's.
+            given = issue.properties or {}
+            issue.properties = given.get("properties") or given
         return issue
 
     def _complete_changelogs(self, issues: list[Issue]) -> None:

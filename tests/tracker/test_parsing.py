@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jira_effort_bot.tracker.parsing import parse_number, sprint_ids
+from jira_effort_bot.tracker.parsing import parse_level, parse_number, sprint_ids
 from jira_effort_bot.tracker.times import parse_time
 
 PREFIX = "com.atlassian.greenhopper.service.sprint.Sprint@1a2b"
@@ -40,3 +40,17 @@ def test_each_spelling_of_a_time(value):
 )
 def test_halves_are_kept_and_empty_is_not_zero(value, number):
     assert parse_number(value) == number
+
+
+@pytest.mark.parametrize(
+    ("kind", "level"),
+    [
+        ({"name": "Initiative", "hierarchyLevel": 2}, "epic"),
+        ({"name": "Epic", "hierarchyLevel": 0}, "standard"),
+        ({"name": "Epic", "iconUrl": "/secure/viewavatar?avatarId=10307"}, "epic"),
+        ({"name": "エピック", "iconUrl": "/images/icons/issuetypes/epic.svg"}, "epic"),
+        ({"name": "Part", "subtask": True}, "subtask"),
+    ],
+)
+def test_an_epic_is_told_by_its_level_or_on_data_center_by_name_or_icon(kind, level):
+    assert parse_level(kind) == level

@@ -54,6 +54,8 @@ class IssueView:
                 fields[id] = get(issue)
             if fields.get("parent", True) is None:
                 del fields["parent"]
+        elif not self.site.cloud:
+            shown["fields"] = None  # as Data Center 10 does
         if self._changelog:
             shown["changelog"] = self._changelog.embedded(issue, 40 if self._listed else 100)
         if self._properties:
@@ -84,6 +86,7 @@ class IssueView:
             "epic": self._epic_link,
             "subtasks": lambda issue: [link for n in issue.subtasks if (link := self._linked(n))],
             "comment": self._comments,
+            "issuerestriction": self._restriction,
             "timetracking": _time_tracking,
             "timeestimate": _remaining,
             "aggregatetimespent": partial(self._total, "timespent"),
@@ -140,6 +143,13 @@ class IssueView:
         parent = issue.fields.get("parent")
         shown = parent and (self.site.cloud or self.site.is_subtask(issue))
         return self._linked(parent) if shown else None
+
+    def _restriction(self, issue: Issue) -> Json:
+        """A team-managed project limits a ticket to a role here, and not by a security level."""
+        role = issue.fields.get("issuerestriction")
+        limits = {"projectrole": [{"id": str(self.site.id_of("role", role))}]} if role else {}
+        offered = self.site.projects[issue.project].team_managed
+        return {"issuerestrictions": limits, "shouldDisplay": offered}
 
     def _epic_link(self, issue: Issue) -> str | None:
         epic = self.site.find(issue.fields.get("parent") or 0)
