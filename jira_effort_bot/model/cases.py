@@ -187,10 +187,14 @@ def _age(sprint: Sprint) -> tuple[bool, int, int]:
 
 def _work_started(ticket: Ticket) -> int:
     for change in ticket.changes:
-        if change.field == "status" and change.after != "todo":
-            return change.at if change.before == "todo" else ticket.created
-        if change.field == "spent" and change.after:
+        moved = change.field == "status" and change.after != "todo"
+        if moved and change.before != "todo":
+            return ticket.created
+        if moved and change.after == "doing":
             return change.at
+        if moved or (change.field == "spent" and change.after):
+            # The work came first, so an estimate entered on the same screen is hindsight.
+            return max(change.at - 1, ticket.created)
     if ticket.status == "todo" and not ticket.spent:
         return NEVER
     # With no entry to date the start, only what it was created with is safe to call planned.
