@@ -1,106 +1,117 @@
 """The model: a ticket's effort is read off the finished tickets that are most like it."""
 
-import re
-from bisect import bisect_left
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from jira_effort_bot.model import calibration
+from jira_effort_bot.model.calibration import Trial
+from jira_effort_bot.model.neighbours import Neighbourhood
+from jira_effort_bot.model.past import VERSION, Past, fingerprint
 from jira_effort_bot.model.results import MIN_CASES, OVERRUN, Forecast, Suggestion, TrackRecord
 from jira_effort_bot.tickets import Case, Method, Target
 
-POOL = 1_000
-NEIGHBOURS = 40
+_TRIALS = "trials", str(VERSION).encode()
 
 
 def learn(
     cases: Sequence[Case], target: Target, method: Method, saved: bytes | None = None
 ) -> "Model":
-    """A model of `cases`, which are in the order in which their outcomes became known."""
-    return Model(target, method).partial_fit(cases)
+    """A model of finished cases. `saved`, from an earlier `dump`, only saves time."""
+    return Model(target, method, saved).partial_fit(cases)
 
 
 class Model:
-    def __init__(self, target: Target, method: Method) -> None:
-        self.target, self.method = target, method
-        self._cases: list[Case] = []
+    """Nothing is worked out until an answer is asked for."""
+
+    def __init__(self, target: Target, method: Method, saved: bytes | None = None) -> None:
+        self._past = Past(target, method, saved)
+        self._sprints: list[dict[bytes, Trial]] | None = None
+        self._trials: dict[bytes, Trial] = {}  # by the digests of the history and the case
+        if kept := self._past.cache.get(*_TRIALS):
+            rows = zip(kept["keys"], kept["rows"].tolist(), strict=True)
+            self._trials = {key.tobytes(): Trial(*row) for key, row in rows}
 
     def partial_fit(self, cases: Sequence[Case]) -> "Model":
-        self._cases.extend(cases)
+        """Add finished cases. The answers are those of a model that had them from the start."""
+        self._past.add(cases)
+        self._sprints = None
         return self
 
     @property
     def held_back(self) -> str | None:
-        if len(self._cases) < MIN_CASES:
-            return f"There are {len(self._cases)} finished tickets, and {MIN_CASES} are needed."
-        return None
+        """Why there are no suggestions, if so."""
+        if (count := len(self._past.cases)) < MIN_CASES:
+            return f"Suggestions need {MIN_CASES} finished tickets to learn from, not {count}."
+        # Whoever chooses the paper's method wants its numbers, good or bad.
+        return None if self._past.method == "paper" else calibration.worse_than_team(self._recent())
 
     def predict(self, cases: Sequence[Case]) -> list[Suggestion | None]:
         if self.held_back:
             return [None] * len(cases)
-        pool = [(case, _terms(case)) for case in self._cases[-POOL:]]
-        return [_suggest(case, pool) for case in cases]
+        seen = len(self._past.cases)
+        tail, found = calibration.calibrated_tail(self._recent(), seen), self._search(cases, seen)
+        return [self._suggestion(case, own, tail) for case, own in zip(cases, found, strict=True)]
 
     def forecast(
         self, cases: Sequence[Case], suggestions: Sequence[Suggestion | None]
     ) -> Forecast | None:
+        """Of the tickets with a suggestion. A carried-over one counts only what is left of it."""
         pairs = [(case, s) for case, s in zip(cases, suggestions, strict=True) if s]
         if not pairs:
             return None
-        return Forecast(
-            tickets=len(pairs),
-            estimated=sum(case.estimate or 0 for case, _ in pairs) or None,
-            total=sum(max(s.expected - case.carried, 0) for case, s in pairs),
-            low=sum(max(s.low - case.carried, 0) for case, s in pairs),
-            high=sum(max(s.high - case.carried, 0) for case, s in pairs),
-        )
+        total = math.fsum(_left(case, s.expected) for case, s in pairs)
+        widths = sorted(_left(case, s.high) - _left(case, s.low) for case, s in pairs)
+        low, high = calibration.total_range(total, widths, self._recent())
+        estimates = [_left(case, case.estimate) for case, _ in pairs if case.estimate]
+        estimated = math.fsum(estimates) if estimates else None
+        return Forecast(tickets=len(pairs), estimated=estimated, total=total, low=low, high=high)
 
     def replayed(self) -> TrackRecord | None:
-        starts = sorted({case.planned for case in self._cases})[-6:]
-        scored = []
-        for start in starts:
-            past = self._cases[: bisect_left(self._cases, start, key=lambda case: case.known)]
-            cases = [case for case in self._cases if case.planned == start]
-            answers = learn(past, self.target, self.method).predict(cases)
-            scored += [(c, c.actual or 0, s) for c, s in zip(cases, answers, strict=True) if s]
-        if not scored:
-            return None
-        team = [abs(case.estimate - actual) for case, actual, _ in scored if case.estimate]
-        return TrackRecord(
-            live=False,
-            sprints=len({case.planned for case, _, _ in scored}),
-            tickets=len(scored),
-            error=float(np.mean([abs(s.value - actual) for _, actual, s in scored])),
-            team_error=float(np.mean(team)) if team else None,
-            inside_range=float(np.mean([s.low <= actual <= s.high for _, actual, s in scored])),
-        )
+        """The errors over the last sprints, each predicted from what was known at its start."""
+        return calibration.track_record(self._recent())
 
     def dump(self) -> bytes:
-        """Nothing is costly enough to keep."""
-        return b""
+        """Plain arrays, for `learn` to start from."""
+        if trials := {key: t for sprint in self._sprints or () for key, t in sprint.items()}:
+            keys = np.array([list(key) for key in trials], np.uint8)
+            self._past.cache.put(*_TRIALS, {"keys": keys, "rows": np.array([*trials.values()])})
+        return self._past.cache.dump()
+
+    def _recent(self) -> calibration.Sprints:
+        if self._sprints is None:
+            self._sprints = [self._replay(*sprint) for sprint in self._past.recent_sprints()]
+        return [list(sprint.values()) for sprint in self._sprints]
+
+    def _replay(self, seen: int, cases: list[Case]) -> dict[bytes, Trial]:
+        history = self._past.digest(seen)
+        keyed = {history + fingerprint(case): case for case in cases}
+        if missing := [case for key, case in keyed.items() if key not in self._trials]:
+            self._search(missing, seen)
+        return {key: self._trials[key] for key in keyed}
+
+    def _search(self, cases: Sequence[Case], seen: int) -> list[Neighbourhood]:
+        """Answers for finished tickets are kept, so that a backtest works none out twice."""
+        found, history = self._past.neighbourhoods(cases, seen), self._past.digest(seen)
+        for case, own in zip(cases, found, strict=True):
+            if case.actual is not None:
+                self._trials[history + fingerprint(case)] = calibration.trial(case, own)
+        return found
+
+    def _suggestion(self, case: Case, found: Neighbourhood, tail: float) -> Suggestion:
+        low, high = found.range(tail)
+        return Suggestion(
+            value=found.value,
+            low=low,
+            high=high,
+            expected=found.expected,
+            overrun_risk=found.chance_over(OVERRUN * case.estimate) if case.estimate else None,
+            used_estimate=found.used_estimate,
+            neighbours=tuple(self._past.cases[row].id for row in found.rows.tolist()),
+            weights=tuple(found.weights.tolist()),
+        )
 
 
-def _terms(case: Case) -> set[str]:
-    return {*re.findall(r"\w+", case.summary.casefold()), case.type, *case.components}
-
-
-def _suggest(case: Case, pool: list[tuple[Case, set[str]]]) -> Suggestion:
-    terms = _terms(case)
-    likeness = np.array([0.01 + len(terms & other) / len(terms | other) for _, other in pool])
-    nearest = np.argsort(-likeness, kind="stable")[:NEIGHBOURS]
-    weights = likeness[nearest] / likeness[nearest].sum()
-    neighbours = [pool[i][0] for i in nearest]
-    scales = [case.estimate / n.estimate if case.estimate and n.estimate else 1 for n in neighbours]
-    values = np.array([n.actual or 0 for n in neighbours]) * scales
-    low, value, high = np.quantile(values, [0.1, 0.5, 0.9], weights=weights, method="inverted_cdf")
-    risk = float(weights[values > OVERRUN * case.estimate].sum()) if case.estimate else None
-    return Suggestion(
-        value=float(value),
-        low=float(low),
-        high=float(high),
-        expected=float(weights @ values),
-        overrun_risk=risk,
-        used_estimate=bool(case.estimate),
-        neighbours=tuple(n.id for n in neighbours),
-        weights=tuple(weights.tolist()),
-    )
+def _left(case: Case, effort: float) -> float:
+    return max(effort - case.carried, 0.0)

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from jira_effort_bot.tickets import Target
+
 MIN_CASES = 30
 OVERRUN = 1.5  # a ticket overruns when it takes over this many times the team's estimate
 
@@ -36,3 +38,8 @@ class TrackRecord(Struct, frozen=True, kw_only=True):
     error: float
     team_error: float | None  # None for points, and where no ticket had an estimate
     inside_range: float
+
+
+def better_target(timed: float, sized: float) -> Target:
+    """Given how many cases there are with time logged, and how many with points."""
+    return "points" if 2 * timed < sized or timed < MIN_CASES <= sized else "hours"

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from jira_effort_bot.errors import InputError
 from jira_effort_bot.job.plan import Scene, find_needs
-from jira_effort_bot.model.results import MIN_CASES
+from jira_effort_bot.model.results import better_target
 from jira_effort_bot.settings import FieldChoice, Fields, Learning, Team
 from jira_effort_bot.setup.board_view import BoardView, Sample
 from jira_effort_bot.tickets import Target, Ticket
@@ -104,7 +104,7 @@ class Discovery:
         )
         if not timed and not sized:
             return "points" if self.view.board.estimation.startswith("customfield_") else "hours"
-        return "points" if 2 * timed < sized or timed < MIN_CASES <= sized else "hours"
+        return better_target(timed, sized)
 
     def spelled(self, field: Field) -> str:
         """Its name where that can mean nothing else, and otherwise its id."""
