@@ -17,6 +17,7 @@ from jira_effort_bot.job.results import TeamRun
 from jira_effort_bot.job.status import read_status
 from jira_effort_bot.reports.terminal import PLANNED, run_summary
 from jira_effort_bot.service import mappings as forms
+from jira_effort_bot.service.accuracy import POLICY, Reports
 from jira_effort_bot.service.health import Standing, read_standings
 from jira_effort_bot.service.runner import FAULTS, Runner
 from jira_effort_bot.service.tasks import Task, Tasks
@@ -34,6 +35,8 @@ class Pages:
         self._upcoming = upcoming
         self._runs = Tasks[TeamRun]()
         self._previews = Tasks[TeamRun]()
+        self._replays = Tasks[None]()
+        self._reports = Reports()
 
     def add_to(self, app: Flask) -> None:
         app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
@@ -44,6 +47,8 @@ class Pages:
         app.route(team, methods=["GET", "POST"])(self.overview)
         app.route(f"{team}/mappings", methods=["GET", "POST"])(self.mappings)
         app.route(f"{team}/preview", methods=["GET", "POST"])(self.preview)
+        app.get(f"{team}/accuracy")(self.accuracy)
+        app.get(f"{team}/accuracy/report")(self.report)
         for fault in (HTTPException, *FAULTS):
             app.register_error_handler(fault, _error_page)
 
@@ -106,6 +111,24 @@ class Pages:
             chosen={} if saved else request.form,
         )
         return page, 422 if posted and not saved else 200
+
+    def accuracy(self, board: int) -> ResponseReturnValue:
+        settings, team = self._team(board)
+        if "wait" not in request.args:
+            self._replays.start(board, lambda: self._reports.update(settings, team))
+            if self._replays.get(board).working:
+                # At this address a refresh starts nothing new.
+                return redirect(url_for("accuracy", board=board, wait=1), 303)
+        task = self._replays.get(board)
+        ready = board in self._reports.pages
+        if not (ready or task.working or task.error):
+            return redirect(url_for("accuracy", board=board), 303)
+        return self._page("accuracy.html", settings, task, team=team, ready=ready)
+
+    def report(self, board: int) -> ResponseReturnValue:
+        if board not in self._reports.pages:
+            return redirect(url_for("accuracy", board=board), 303)
+        return self._reports.pages[board], {"Content-Security-Policy": POLICY}
 
     def _team(self, board: int) -> tuple[Settings, Team]:
         settings = self._runner.settings()

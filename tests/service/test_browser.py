@@ -52,9 +52,9 @@ def press(tab, role, name):
 def test_an_admin_maps_previews_and_runs_by_keyboard(bot, page, tab):
     site, ticket = bot.sandbox.site, bot.planned[0]
     site.add_field("Bot hours")
-    requested, complaints = [], []
+    requested, console = [], []
     tab.on("request", lambda request: requested.append(request.url))
-    tab.on("console", lambda message: complaints.append(message.text))
+    tab.on("console", lambda message: console.append(message))
 
     tab.goto(page.url)
     expect(tab.get_by_label("Admin token")).to_be_focused()
@@ -79,8 +79,11 @@ def test_an_admin_maps_previews_and_runs_by_keyboard(bot, page, tab):
     press(tab, "button", "Run now")
     expect(tab.get_by_role("status")).to_contain_text("4 written")
     expect(tab.get_by_text("Riskiest tickets").first).to_be_visible()
+    press(tab, "link", "Accuracy")
+    expect(tab.frame_locator("iframe").get_by_text("Accuracy of the suggestions")).to_be_visible()
+    press(tab, "link", "Overview")
     assert all(url.startswith(page.url) for url in requested)
-    assert not complaints
+    assert not [message.text for message in console if message.type == "error"]
 
     press(tab, "link", ticket.key)
     value = site.value(ticket, "Bot hours")

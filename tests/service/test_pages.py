@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from jira_effort_bot.credentials import load_credentials
+from jira_effort_bot.reports import html
 from jira_effort_bot.service.server import admin_page
 from tests.harness.wire import answer, before
 from tests.service.support import Visitor
@@ -43,6 +44,11 @@ def tour(admin):
     }
 
 
+def report(admin):
+    assert "<iframe" in admin.settled(admin.get("/teams/1/accuracy"))
+    return admin.get("/teams/1/accuracy/report")
+
+
 def test_any_text_from_jira_stays_inert(bot, admin):
     site = bot.sandbox.site
     sprint, field = site.sprints_of(1, "active")[0], site.add_field("Tier", "select")
@@ -78,7 +84,7 @@ def test_no_page_shows_a_person_or_a_secret(bot, page, admin):
     (bot.folder / "people.csv").write_text("person,role\nDeveloper 1,Toolsmith\n")
     pages = tour(admin)
     assert "4 to write" in pages["preview"]
-    shown = "".join(pages.values()) + admin.settled(admin.submit("/teams/1"))
+    shown = "".join(pages.values()) + admin.settled(admin.submit("/teams/1")) + report(admin).text
     for user in bot.sandbox.site.users.values():
         assert not [secret for secret in (user.id, user.email, user.token) if secret in shown]
     assert not [text for text in ("Developer", "Toolsmith", page.token) if text in shown]
@@ -105,3 +111,25 @@ def test_the_overview_has_the_forecast_and_the_riskiest_tickets(install, target,
         assert admin.get("/teams/2").status_code == 404
     for expected in ("Forecast", "likely", unit, *(ticket.key for ticket in bot.planned)):
         assert expected in text
+
+
+def test_the_accuracy_report_is_replayed_only_for_a_new_history(bot, admin, monkeypatch):
+    site, replays, replay = bot.sandbox.site, [], html.accuracy_report
+    monkeypatch.setattr(html, "accuracy_report", lambda *a: replays.append(a) or replay(*a))
+    assert "Nothing is stored" in admin.settled(admin.get("/teams/1/accuracy?wait=1"))
+    admin.settled(admin.submit("/teams/1"))
+    first = report(admin)
+    assert "Accuracy of the suggestions" in first.text
+    assert "sandbox" in first.headers["Content-Security-Policy"]
+
+    site.edit(bot.planned[0], summary="Still only planned")
+    admin.settled(admin.submit("/teams/1"))
+    assert (report(admin).text, len(replays)) == (first.text, 1)
+
+    sprint = site.sprints_of(1, "active")[0]
+    sprint.name = "<script>Zq</script>"
+    site.finish(bot.planned[0], 5)
+    site.close_sprint(sprint)
+    admin.settled(admin.submit("/teams/1"))
+    assert sprint.name in Parsed(report(admin).text).text
+    assert len(replays) == 2
