@@ -5,7 +5,7 @@ from scipy import sparse
 
 from jira_effort_bot.model.cache import Array, Arrays
 
-TREES = 60
+TREES = 48
 LEAF = 5
 
 
@@ -13,7 +13,9 @@ def grow(inputs: Array, outcomes: Array) -> tuple[Arrays, Array]:
     """The nodes of all trees in one numbering, and the leaves that `inputs` fall in."""
     from sklearn.ensemble import ExtraTreesRegressor  # slow to import
 
-    forest = ExtraTreesRegressor(TREES, min_samples_leaf=LEAF, max_features=1 / 3, random_state=0)
+    forest = ExtraTreesRegressor(
+        TREES, min_samples_leaf=LEAF, max_features=1 / 3, random_state=0, n_jobs=2
+    )
     trees = [tree.tree_ for tree in forest.fit(inputs, outcomes).estimators_]
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])], dtype=np.int32)
     children = [

@@ -14,7 +14,10 @@ from jira_effort_bot.model.features import Table
 # misses, which are all overestimates.
 MIDDLE = 0.46
 WILD = 0.97  # a forecast caps the neighbours' outcomes at this quantile
-TRUST_CASES = 100  # with fewer than a few times this, answers stay close to the team's estimate
+# With fewer estimated cases than about twice this, answers lean to the team's estimate, and
+# ranges to this factor either side of it.
+TRUST_CASES = 130
+USUAL_MISS = 3
 
 
 class Weighting(NamedTuple):
@@ -36,10 +39,14 @@ class Neighbourhood:
     weights: Array
     outcomes: Array  # what this ticket might take, in rising order
     chances: Array  # of each outcome, summing to 1
+    estimate: float = 1
+    trust: float = 1  # in the neighbours, against `estimate`
 
     def range(self, tail: float) -> tuple[float, float]:
         """The outcomes that leave about `tail` of the chance out on each side."""
         low, high = quantiles(self.outcomes, self.chances, [tail, 1 - tail])
+        low = _blend(low, self.estimate / USUAL_MISS, self.trust)
+        high = _blend(high, self.estimate * USUAL_MISS, self.trust)
         return min(low, self.value), max(high, self.value)
 
     def chance_over(self, limit: float) -> float:
@@ -68,7 +75,7 @@ def find(distance: Distance, asked: Table) -> list[Neighbourhood]:
     closeness, text, tags = distance.compare(asked)
     recency = 0.5 ** ((len(past) - distance.rows) / weighting.half_life)
     everyone = closeness * np.exp(weighting.text * text + tags) * recency
-    trust = round(1 - math.exp(-len(distance.rows) / TRUST_CASES), 2)
+    trust = round(1 - math.exp(-((len(distance.rows) / TRUST_CASES) ** 2)), 2) if adapted else 1
     found = []
     for estimate, weights in zip(asked.estimate, everyone, strict=True):
         nearest = heaviest(weights, weighting.neighbours)
@@ -81,8 +88,15 @@ def find(distance: Distance, asked: Table) -> list[Neighbourhood]:
         value, cap = quantiles(outcomes, chances, [MIDDLE, WILD])
         # Medians do not add up to a sprint's total, and plain means chase outliers.
         mean = float((np.minimum(outcomes, cap) * chances).sum())
-        expected = 0.75 * mean + 0.25 * value
-        if adapted:
-            value, expected = (float(estimate * (x / estimate) ** trust) for x in (value, expected))
-        found.append(Neighbourhood(value, expected, adapted, rows, weights, outcomes, chances))
+        figures = value, 0.75 * mean + 0.25 * value
+        value, expected = (_blend(figure, estimate, trust) for figure in figures)
+        found.append(
+            Neighbourhood(
+                value, expected, adapted, rows, weights, outcomes, chances, estimate, trust
+            )
+        )
     return found
+
+
+def _blend(learned: float, assumed: float, trust: float) -> float:
+    return learned if trust == 1 else float(assumed * (learned / assumed) ** trust)

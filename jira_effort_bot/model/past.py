@@ -17,7 +17,7 @@ from jira_effort_bot.model.distance import Distance, Outcome
 from jira_effort_bot.model.neighbours import Neighbourhood
 from jira_effort_bot.tickets import Case, Method, Target
 
-VERSION = 1  # raise it with any change to what is cached
+VERSION = 2  # raise it with any change to what is cached
 FEWEST = 10  # cases that a distance can be learned from
 POOL = 5_000  # the newest cases that it is learned from
 # It is relearned when the history has grown by this share of the pool. Points need no trees, so
@@ -25,7 +25,7 @@ POOL = 5_000  # the newest cases that it is learned from
 GROWTH = {"hours": 0.15, "points": 0.03}
 RECENT_SPRINTS = 12
 RECENT_CASES = 1_000
-BLOCK = 250  # cases are encoded and cached this many at a time
+BLOCK = 125  # cases are encoded and cached this many at a time
 BATCH = 200  # tickets are compared with the pool this many at a time
 
 

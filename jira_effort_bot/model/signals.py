@@ -29,8 +29,10 @@ def ridge(terms: sparse.csr_array, outcomes: Array, penalty: float) -> tuple[Arr
     """Coefficients, the intercept last, and each row's score from a fit that did not see it."""
     from scipy.sparse.linalg import lsqr  # slow to import
 
+    # One intercept for all folds: a fold's own would lean away from the rows it left out.
+    mean = outcomes.mean()
+
     def fit(rows: Array) -> Array:
-        mean = outcomes[rows].mean()
         slopes = lsqr(terms[rows], outcomes[rows] - mean, penalty**0.5, atol=1e-3, btol=1e-3)[0]
         return np.append(slopes, mean)
 
