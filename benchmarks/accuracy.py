@@ -20,7 +20,7 @@ from jira_effort_bot.model.results import OVERRUN
 
 RATIOS = ["MMRE", "MAE", "Log error", "Period total", "Blind MAE", "Paper's MAE", "Median's MAE"]
 # A new team is a data set from one of these shares of its tickets on.
-STARTS = (0, 0.15, 0.3, 0.45, 0.6, 0.75)
+STARTS = np.arange(22) * 0.04
 SIZES = {"30 to 60": (30, 60), "80 to 160": (80, 160), "250 to 450": (250, 450)}
 
 
@@ -100,7 +100,7 @@ def new_teams_table(data: Path) -> pd.DataFrame:
     for name, export in hours_sets(data):
         export = export.sort_values(["Created", "Issue id"])
         for start in STARTS:
-            young = export[int(start * len(export)) :][:700]
+            young = export[int(start * len(export)) :][:500]
             rows, _ = backtest(young, "hours")
             began = pd.to_datetime(rows.period.str[-10:])
             found.append(rows.assign(set=name, known=np.sort(young.Resolved).searchsorted(began)))

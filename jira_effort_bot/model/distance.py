@@ -94,14 +94,15 @@ class Distance:
         lately = frequencies(table.tags[-1500:])[tags]
         amounts = np.unique(table.amounts.indices)
         values = table.amounts[:, amounts].toarray()
-        varied = np.ptp(values, axis=0) > 0
+        values[values == 0] = np.nan
+        varied = np.nanmax(values, 0) > np.nanmin(values, 0)
         return {
             "words": np.flatnonzero(self._word_use > 1),
             "tags": tags,
             "common": tags[np.argsort(-lately, kind="stable")[:COMMON_TAGS]],
             "amounts": amounts[varied],
-            "centre": values[:, varied].mean(0),
-            "scale": values[:, varied].std(0) + 0.01,
+            "centre": np.nanmean(values[:, varied], 0),
+            "scale": np.nanstd(values[:, varied], 0) + 0.01,
         }
 
     def _places(self, table: Table, seen: Array) -> Array:
@@ -119,9 +120,8 @@ class Distance:
         """The inputs of the ridge regressions."""
         known = learned["words"]
         words = tf_idf(table.words[:, known], self._word_use[known], self._trained)
-        amounts = table.amounts[:, learned["amounts"]].toarray()
-        amounts = ((amounts - learned["centre"]) / learned["scale"]).clip(-4, 4)
-        parts = [words, 0.5 * table.tags[:, learned["tags"]], sparse.csr_array(0.15 * amounts)]
+        amounts = sparse.csr_array(0.15 * _amounts(table, learned))
+        parts = [words, 0.5 * table.tags[:, learned["tags"]], amounts]
         return sparse.hstack(parts, format="csr", dtype=float)
 
     def _with_estimate(self, terms: sparse.csr_array, table: Table) -> sparse.csr_array:
@@ -138,9 +138,15 @@ class Distance:
             ratios, _ = recent_means(self.past, self._ratio, table.groups, seen)
             size, ratio = scores
             columns = [sizes - estimate[:, None], size - estimate, ratios, ratio, estimate]
-        amounts = table.amounts[:, learned["amounts"]].toarray()
+        amounts = _amounts(table, learned)
         tags = table.tags[:, learned["common"]].toarray()
         return np.column_stack([*columns, ages, seen, amounts, tags]).astype(np.float32)
+
+
+def _amounts(table: Table, learned: Arrays) -> Array:
+    """Standardised. A missing one counts as average: an unsized ticket is not a small one."""
+    given = table.amounts[:, learned["amounts"]].toarray()
+    return np.where(given == 0, 0, (given - learned["centre"]) / learned["scale"]).clip(-4, 4)
 
 
 def _products(asked: sparse.csr_array, pool: sparse.csr_array) -> Array:

@@ -14,10 +14,15 @@ from jira_effort_bot.model.features import Table
 # misses, which are all overestimates.
 MIDDLE = 0.46
 WILD = 0.97  # a forecast caps the neighbours' outcomes at this quantile
-# With fewer estimated cases than about twice this, answers lean to the team's estimate, and
-# ranges to this factor either side of it.
-TRUST_CASES = 130
-USUAL_MISS = 3
+# With this many cases, a correction of the team's estimate counts by half if it is only as large
+# as the neighbours' scatter. With more, it soon counts in full.
+PROOF_CASES = 100
+# With this many, a range is half the neighbours' and half this factor either side of the value.
+RANGE_CASES = 45
+USUAL_MISS = 4
+# The learned distance groups tickets by how they turned out, which a reader cannot see. So these
+# shares of the weight go to the five that read most alike, and a comment cites related work.
+LOOK_ALIKES = np.array([0.05, 0.035, 0.025, 0.02, 0.02])
 
 
 class Weighting(NamedTuple):
@@ -26,7 +31,7 @@ class Weighting(NamedTuple):
     half_life: int  # in cases
 
 
-HOURS = Weighting(neighbours=200, text=3, half_life=3_000)
+HOURS = Weighting(neighbours=200, text=2, half_life=3_000)
 POINTS = Weighting(neighbours=100, text=6, half_life=200)  # a team's scale drifts
 
 
@@ -39,14 +44,13 @@ class Neighbourhood:
     weights: Array
     outcomes: Array  # what this ticket might take, in rising order
     chances: Array  # of each outcome, summing to 1
-    estimate: float = 1
-    trust: float = 1  # in the neighbours, against `estimate`
+    doubt: float = 0  # the share of the range that is assumed, for want of history
 
     def range(self, tail: float) -> tuple[float, float]:
         """The outcomes that leave about `tail` of the chance out on each side."""
         low, high = quantiles(self.outcomes, self.chances, [tail, 1 - tail])
-        low = _blend(low, self.estimate / USUAL_MISS, self.trust)
-        high = _blend(high, self.estimate * USUAL_MISS, self.trust)
+        low = _blend(low, self.value / USUAL_MISS, self.doubt)
+        high = _blend(high, self.value * USUAL_MISS, self.doubt)
         return min(low, self.value), max(high, self.value)
 
     def chance_over(self, limit: float) -> float:
@@ -75,9 +79,13 @@ def find(distance: Distance, asked: Table) -> list[Neighbourhood]:
     closeness, text, tags = distance.compare(asked)
     recency = 0.5 ** ((len(past) - distance.rows) / weighting.half_life)
     everyone = closeness * np.exp(weighting.text * text + tags) * recency
-    trust = round(1 - math.exp(-((len(distance.rows) / TRUST_CASES) ** 2)), 2) if adapted else 1
+    known = len(distance.rows)
+    doubt = round(1 / (1 + (known / RANGE_CASES) ** 2), 2) if adapted else 0
     found = []
-    for estimate, weights in zip(asked.estimate, everyone, strict=True):
+    everyone *= (1 - LOOK_ALIKES.sum()) / everyone.sum(1, keepdims=True)
+    for estimate, weights, likeness in zip(asked.estimate, everyone, text + tags / 5, strict=True):
+        alike = heaviest(likeness, len(LOOK_ALIKES))
+        weights[alike] += LOOK_ALIKES * (likeness[alike] > 0)
         nearest = heaviest(weights, weighting.neighbours)
         rows, weights = distance.rows[nearest], weights[nearest] / weights[nearest].sum()
         outcomes = past.actual[rows]
@@ -88,15 +96,22 @@ def find(distance: Distance, asked: Table) -> list[Neighbourhood]:
         value, cap = quantiles(outcomes, chances, [MIDDLE, WILD])
         # Medians do not add up to a sprint's total, and plain means chase outliers.
         mean = float((np.minimum(outcomes, cap) * chances).sum())
-        figures = value, 0.75 * mean + 0.25 * value
-        value, expected = (_blend(figure, estimate, trust) for figure in figures)
+        expected = 0.75 * mean + 0.25 * value
+        if adapted:
+            logs = np.log(outcomes)
+            noise = math.sqrt(chances @ (logs - chances @ logs) ** 2) * PROOF_CASES / known
+            value, expected = (_proven(figure, estimate, noise) for figure in (value, expected))
         found.append(
-            Neighbourhood(
-                value, expected, adapted, rows, weights, outcomes, chances, estimate, trust
-            )
+            Neighbourhood(value, expected, adapted, rows, weights, outcomes, chances, doubt)
         )
     return found
 
 
-def _blend(learned: float, assumed: float, trust: float) -> float:
-    return learned if trust == 1 else float(assumed * (learned / assumed) ** trust)
+def _proven(figure: float, estimate: float, noise: float) -> float:
+    """The figure, drawn towards the team's estimate as far as their gap could be chance."""
+    gap = math.log(figure / estimate)
+    return _blend(figure, estimate, round(noise**2 / (noise**2 + gap**2 + 1e-12), 2))
+
+
+def _blend(learned: float, assumed: float, share: float) -> float:
+    return float(learned * (assumed / learned) ** share) if share else learned

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 import msgspec
 import numpy as np
@@ -17,7 +17,7 @@ from jira_effort_bot.model.distance import Distance, Outcome
 from jira_effort_bot.model.neighbours import Neighbourhood
 from jira_effort_bot.tickets import Case, Method, Target
 
-VERSION = 2  # raise it with any change to what is cached
+VERSION = 1  # raise it with any change to what is cached
 FEWEST = 10  # cases that a distance can be learned from
 POOL = 5_000  # the newest cases that it is learned from
 # It is relearned when the history has grown by this share of the pool. Points need no trees, so
@@ -118,9 +118,8 @@ class Past:
         return blocks
 
     def _digest(self, start: int, end: int) -> bytes:
-        for position in range(start, end):
-            if position not in self._digests:
-                self._digests[position] = fingerprint(self.cases[position])
+        for position in filterfalse(self._digests.__contains__, range(start, end)):
+            self._digests[position] = fingerprint(self.cases[position])
         parts = b"".join(map(self._digests.__getitem__, range(start, end)))
         return sha256(f"{VERSION} {self.target} {self.method} {start}".encode() + parts).digest()
 

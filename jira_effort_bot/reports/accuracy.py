@@ -49,9 +49,10 @@ def notes(scores: Scores) -> Iterator[str]:
         f"{scores.target}; {scores.answered:,} got a suggestion."
     )
     if silent := [sprint for sprint in scores.sprints if sprint.held_back]:
+        last = silent[-1]
         yield (
-            f"The bot held back in {count(len(silent), 'sprint')}. "
-            f"The last time: {silent[-1].held_back}"
+            f"The bot held back in {count(len(silent), 'sprint')}, last in "
+            f'"{printable(last.name)}". {last.held_back}'
         )
     if scores.overall:
         yield f"The 80% range held {percent(scores.overall.inside_range)} of the actuals."

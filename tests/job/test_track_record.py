@@ -1,11 +1,13 @@
 """Scoring suggestions as first made, and `status`."""
 
+import csv
 import json
 
 import pytest
 
 from jira_effort_bot.job.status import read_status
 from jira_effort_bot.settings import load_settings
+from tests.harness.bot import KINDS
 
 
 def status(bot):
@@ -86,3 +88,29 @@ def test_status_needs_no_jira(bot, site, plan, sprint):
         assert part in text
     [team] = json.loads(bot.command("status", "--json").stdout)["teams"]
     assert team["track_record"]["tickets"] == 12 and bot.wire.log == []
+
+
+@pytest.mark.parametrize("target", ["hours", "points"])
+def test_the_job_writes_the_numbers_that_the_backtest_replays(bot, site, plan, sprint, target):
+    sizes = {"refunds": 8, "typo": 1, "ledger": 3}
+    for issue in list(site.issues.values()):
+        [size] = (n for word, n in sizes.items() if word in issue.fields["summary"])
+        site.edit(issue, points=size)
+    bot.configure(target=target)
+    tickets = [plan(name, points=3, assignee="dev1") for name in KINDS]
+    site.start_sprint(sprint)
+    bot.run()
+    written = {ticket.key: bot.record(ticket)["first"] for ticket in tickets}
+    site.clock.advance(days=2)
+    for ticket in tickets:
+        site.finish(ticket, 5)
+    site.close_sprint(sprint)
+    bot.run()
+
+    assert bot.command("backtest", "--last=1", "--predictions=out.csv").returncode == 0
+    rows = list(csv.DictReader((bot.folder / "out.csv").read_text().splitlines()))
+    assert {row["key"] for row in rows} == written.keys()
+    for row in rows:
+        first = written[row["key"]]
+        replayed = [round(float(row[name]), 2) for name in ("suggestion", "low", "high")]
+        assert replayed == [first["value"], first["low"], first["high"]]

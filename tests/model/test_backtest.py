@@ -87,11 +87,14 @@ def test_the_replayed_track_record_is_the_backtests():
     assert record.team_error == pytest.approx(
         fmean(abs(a.case.estimate - a.case.actual) for a in answers)
     )
-    assert (
-        0.7
-        <= fmean(a.suggestion.low <= a.case.actual <= a.suggestion.high for a in answers)
-        <= 0.92
-    )
+
+
+def test_ranges_hold_about_eight_in_ten():
+    cases = made_up.cases(sprints=12, size=50, noise=0.7)
+    sprints = replay(cases, by_sprint(cases)[-6:], "hours", "knn")
+    answers = [answer for sprint in sprints for answer in sprint.answers]
+    inside = fmean(a.suggestion.low <= a.case.actual <= a.suggestion.high for a in answers)
+    assert inside == pytest.approx(0.8, abs=0.05)
 
 
 def test_importance_finds_the_input_that_decides():

@@ -177,8 +177,36 @@ def test_copes_with_tickets_that_say_nothing(target, actual, method):
         assert not found.used_estimate
 
 
-def test_a_new_teams_suggestions_stay_near_its_estimates():
+def test_a_new_teams_estimate_is_corrected_only_as_far_as_the_evidence_goes():
+    def suggestion(count, scatter):
+        rng = random.Random(0)
+        cases = one_sprint(
+            count, estimate=lambda n: 4, actual=lambda n: 8 * rng.lognormvariate(0, scatter)
+        )
+        return learn(cases, "hours", "knn").predict([REFUND])[0]
+
+    steady, erratic, proven = suggestion(30, 0.05), suggestion(30, 1), suggestion(1000, 1)
+    assert steady.value == pytest.approx(8, rel=0.1)
+    assert erratic.value == pytest.approx(4, rel=0.1)
+    assert proven.value > 6
+    assert steady.low < 4 < 7 < suggestion(500, 0.05).low
+
+
+def test_an_unsized_ticket_is_not_taken_for_the_smallest():
+    sizes = (1.0, 2.0, 3.0, 5.0, 8.0)
+    cases = one_sprint(200, points=lambda n: sizes[n % 5], actual=lambda n: 2 * sizes[n % 5])
+    [found] = learn(cases, "hours", "knn").predict([Case(id=0, key="B")])
+    assert 4 <= found.value <= 10
+
+
+def test_the_heaviest_neighbours_read_like_the_ticket():
     rng = random.Random(0)
-    cases = one_sprint(500, estimate=lambda n: 4, actual=lambda n: rng.uniform(7, 9))
-    young, old = (learn(cases[:n], "hours", "knn").predict([REFUND])[0] for n in (30, 500))
-    assert young.low < 4 < young.value < 5 < 7 < old.low < old.value < young.high
+    topics = [f"{verb} topic{n}" for n in range(100) for verb in ("Upgrade", "Test", "Document")]
+    cases = one_sprint(
+        300,
+        summary=topics.__getitem__,
+        estimate=lambda n: rng.choice([1, 2, 4, 8]),
+        actual=lambda n: rng.uniform(1, 9),
+    )
+    [found] = learn(cases, "hours", "knn").predict([replace(REFUND, summary="Remove topic7")])
+    assert set(found.neighbours[:3]) == {21, 22, 23}
