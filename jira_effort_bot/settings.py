@@ -100,7 +100,7 @@ class Settings(Table, frozen=True, kw_only=True):
     look_minutes: Annotated[float, Meta(ge=0, le=10_080)] = 5
     store: str = "effort-bot.db"
     people_file: str = ""
-    concurrency: Annotated[int, Meta(ge=1, le=32)] = 8
+    concurrency: Annotated[int, Meta(ge=1, le=32)] = 16
     timeout: Annotated[float, Meta(gt=0, le=3_600)] = 60
     retries: Annotated[int, Meta(ge=0, le=20)] = 5
     ca_bundle: str = ""

@@ -1,5 +1,6 @@
 """What all commands share: the group, its handling of faults, and common options."""
 
+import gc
 import io
 import sys
 from pathlib import Path
@@ -33,6 +34,7 @@ class _Commands(click.Group):
 @click.option("--config", type=click.Path(path_type=Path), help="As for each command.", hidden=True)
 def main(config: Path | None) -> None:
     """Suggest effort for planned Jira tickets, from the team's own finished sprints."""
+    gc.set_threshold(50_000)  # a history is many small objects, none of them garbage
     # Redirected on Windows, stdout has a code page that lacks most of what tickets can hold.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

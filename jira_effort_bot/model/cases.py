@@ -1,11 +1,11 @@
 """From tickets as they stand to cases as they were planned."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
-from jira_effort_bot.model.profiles import add_profiles
+from jira_effort_bot.model.profiles import People
 from jira_effort_bot.settings import Learning
 from jira_effort_bot.tickets import Case, ChangedField, History, Sprint, Ticket
 
@@ -24,7 +24,9 @@ class Cases:
         for ticket in history.tickets:
             if parent := self._parent(ticket):
                 self._children[parent.id].append(ticket)
+        self._sprints: dict[tuple[int, ...], list[Sprint]] = {}
         self._finished: list[Case] | None = None
+        self._people: People | None = None
 
     def at_level(self, ticket: Ticket) -> bool:
         """Whether such a ticket is learned from, gets a suggestion and counts in forecasts."""
@@ -39,10 +41,12 @@ class Cases:
         """A sub-task is in the sprints of its parent."""
         return (self._parent(ticket) or ticket).sprints or ticket.sprints
 
-    def sprints_of(self, ticket: Ticket) -> list[Sprint]:
+    def sprints_of(self, ticket: Ticket) -> Sequence[Sprint]:
         """Oldest first."""
-        known = self.history.sprints
-        return sorted((known[id] for id in self.sprint_ids(ticket) if id in known), key=_age)
+        ids, known = self.sprint_ids(ticket), self.history.sprints
+        if ids not in self._sprints:
+            self._sprints[ids] = sorted((known[id] for id in ids if id in known), key=_age)
+        return self._sprints[ids]
 
     def finished(self) -> list[Case]:
         """The cases to learn from, in the order in which their outcomes became known."""
@@ -94,9 +98,8 @@ class Cases:
     def _logged_by(self, ticket: Ticket, moment: int) -> float:
         if moment == NEVER:
             return self._spent(ticket)
-        return float(
-            sum(_value_at(member, "spent", moment) or 0 for member in self._family(ticket))
-        )
+        then = (_as_planned(t, moment, moment).get("spent", t.spent) for t in self._family(ticket))
+        return float(sum(filter(None, then)))
 
     def _finished_case(self, ticket: Ticket) -> Case | None:
         if ticket.status != "done" or not self.at_level(ticket) or self.is_dropped(ticket):
@@ -134,22 +137,17 @@ class Cases:
         return min(sprints, key=_age, default=None)
 
     def _case(self, ticket: Ticket, moment: int, began: int) -> Case:
-        def as_planned(member: Ticket, field: ChangedField) -> Any:
-            return _as_planned(member, field, moment, began)
-
+        then = _as_planned(ticket, moment, began)
         estimate = points = None
         if self.rules.target == "hours":
-            points = as_planned(ticket, "points")
-            # A sub-task added once work had begun was no part of the plan. Exports cannot tell.
-            dated = any(member.changes for member in self._family(ticket))
-            children = (c for c in self._family(ticket)[1:] if c.created <= began or not dated)
+            points = then.get("points", ticket.points)
             estimate = (
-                as_planned(ticket, "estimate")
-                or sum(as_planned(child, "estimate") or 0 for child in children)
+                then.get("estimate", ticket.estimate)
+                or self._children_estimate(ticket, moment, began)
                 or ticket.estimate_total
                 or None
             )
-        assignee = (as_planned(ticket, "assignee") or "") if self.rules.people else ""
+        assignee = (then.get("assignee", ticket.assignee) or "") if self.rules.people else ""
         return Case(
             id=ticket.id,
             key=ticket.key,
@@ -157,8 +155,8 @@ class Cases:
             created=ticket.created,
             summary=ticket.summary,
             description=ticket.description,
-            type=as_planned(ticket, "type") or "",
-            priority=as_planned(ticket, "priority") or "",
+            type=then.get("type", ticket.type) or "",
+            priority=then.get("priority", ticket.priority) or "",
             parent=ticket.parent,
             assignee=assignee,
             own=assignee == ticket.reporter if assignee and ticket.reporter else None,
@@ -172,11 +170,20 @@ class Cases:
             points=points,
         )
 
+    def _children_estimate(self, ticket: Ticket, moment: int, began: int) -> float:
+        # A sub-task added once work had begun was no part of the plan. Exports cannot tell.
+        family = self._family(ticket)
+        dated = any(member.changes for member in family)
+        children = (child for child in family[1:] if child.created <= began or not dated)
+        return sum(_as_planned(c, moment, began).get("estimate", c.estimate) or 0 for c in children)
+
     def _add_profiles(self, cases: list[Case]) -> None:
         if self.rules.people:
-            add_profiles(cases, self.finished(), self.history)
+            self._people = self._people or People(self.finished(), self.history)
+            self._people.add_profiles(cases)
 
 
+@cache
 def _plain(resolution: str) -> str:
     return resolution.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
@@ -201,17 +208,19 @@ def _work_started(ticket: Ticket) -> int:
     return ticket.created
 
 
-def _value_at(ticket: Ticket, field: ChangedField, moment: int) -> Any:
-    later = ticket.changes[bisect_left(ticket.changes, moment + 1, key=lambda c: c.at) :]
-    return next((c.before for c in later if c.field == field), getattr(ticket, field))
-
-
-def _as_planned(ticket: Ticket, field: ChangedField, moment: int, began: int) -> Any:
-    """The value at `moment` or, if that was empty, the first one set before work began."""
-    if not ticket.changes:
-        return getattr(ticket, field)
-    value = _value_at(ticket, field, moment)
-    if value or (value == 0 and field == "points"):
-        return value
-    set_later = (c for c in ticket.changes if c.field == field and moment < c.at <= began)
-    return next((change.after for change in set_later if change.after), value)
+def _as_planned(ticket: Ticket, moment: int, began: int) -> dict[ChangedField, Any]:
+    """The fields that have changed since `moment`, each with its value then or, if that was
+    empty, the first one set before work began.
+    """
+    values: dict[ChangedField, Any] = {}
+    first_set = {}
+    for change in reversed(ticket.changes):
+        if change.at <= moment:
+            break
+        values[change.field] = change.before
+        if change.after and change.at <= began:
+            first_set[change.field] = change.after
+    for field, value in first_set.items():
+        if not values[field] and (field, values[field]) != ("points", 0):
+            values[field] = value
+    return values

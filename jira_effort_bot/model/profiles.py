@@ -8,33 +8,37 @@ from msgspec import structs
 from jira_effort_bot.tickets import DAY, Case, History, Profile
 
 YEAR = 365.25 * DAY
+NEWCOMER = Profile(company_experience=0, projects=0)
 
 
-def add_profiles(cases: Sequence[Case], finished: Sequence[Case], history: History) -> None:
-    """Derive what the outcomes known by then show, and lay what is stated over it."""
-    careers = _careers(finished, {case.assignee for case in cases})
-    stated = _stated(history)
-    for case in cases:
-        if not case.assignee:
-            continue
-        known, steps = careers.get(case.assignee, ([], []))
-        derived = Profile(company_experience=0, projects=0)
-        if count := bisect_left(known, case.planned):
-            first, projects, competence = steps[count - 1]
-            years = (case.planned - first) / YEAR
-            derived = Profile(company_experience=years, projects=projects, competence=competence)
-        given = stated.get(case.assignee)
-        case.profile = structs.replace(derived, **given) if given else derived
+class People:
+    def __init__(self, finished: Sequence[Case], history: History) -> None:
+        self._careers = _careers(finished)
+        self._stated = _stated(history)
+
+    def add_profiles(self, cases: Sequence[Case]) -> None:
+        """Derive what the outcomes known by then show, and lay what is stated over it."""
+        for case in cases:
+            if not case.assignee:
+                continue
+            known, steps = self._careers.get(case.assignee, ([], []))
+            derived = NEWCOMER
+            if count := bisect_left(known, case.planned):
+                first, projects, skill = steps[count - 1]
+                years = (case.planned - first) / YEAR
+                derived = Profile(company_experience=years, projects=projects, competence=skill)
+            given = self._stated.get(case.assignee)
+            case.profile = structs.replace(derived, **given) if given else derived
 
 
 Step = tuple[int, int, float | None]
 
 
-def _careers(finished: Sequence[Case], people: set[str]) -> dict[str, tuple[list[int], list[Step]]]:
+def _careers(finished: Sequence[Case]) -> dict[str, tuple[list[int], list[Step]]]:
     """For each person, after each outcome: first planning date, projects and competence."""
     by_person: dict[str, list[Case]] = {}
     for case in finished:
-        if case.assignee in people:
+        if case.assignee:
             by_person.setdefault(case.assignee, []).append(case)
     careers = {}
     for person, cases in by_person.items():

@@ -1,6 +1,7 @@
 """The one place for HTTP: login, timeouts, retries and how many requests run at once."""
 
 import logging
+import math
 import random
 import threading
 import time
@@ -123,9 +124,12 @@ class Client:
             error.exhausted = True
             raise
 
-    def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """`work` on each item, several at once, in order, never far ahead of the reader."""
-        width = self._settings.concurrency
+    def map(self, work: Callable[[T], R], items: Iterable[T], *, bulk: bool = False) -> Iterator[R]:
+        """`work` on each item, several at once, in order, never far ahead of the reader.
+
+        A bulk read is hard work for Jira, so half as many of those run at once.
+        """
+        width = math.ceil(self._settings.concurrency / (2 if bulk else 1))
         pool = ThreadPoolExecutor(width)
         running: deque[Future[R]] = deque()
         try:

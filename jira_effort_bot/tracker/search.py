@@ -65,7 +65,7 @@ def matching(client: Client, filter: int, ids: Iterable[int], *, fresh: bool = F
         return search_ids(client, f"filter = {filter}", batch, fresh=fresh)
 
     size = RECONCILED_PER_QUERY if fresh and client.cloud else IDS_PER_QUERY
-    return set().union(*client.map(look, batches(sorted(ids), size)))
+    return set().union(*client.map(look, batches(sorted(ids), size), bulk=True))
 
 
 def walk_issues(

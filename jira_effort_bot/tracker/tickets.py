@@ -88,7 +88,8 @@ class TicketReader:
 
     def fetch(self, ids: Iterable[int]) -> Iterator[list[Snapshot]]:
         """In batches, leaving out the tickets that are deleted or hidden."""
-        return self.client.map(self._fetch, search.batches(sorted(ids), TICKETS_PER_REQUEST))
+        batches = search.batches(sorted(ids), TICKETS_PER_REQUEST)
+        return self.client.map(self._fetch, batches, bulk=True)
 
     def read(self, id: int | str) -> Snapshot | None:
         """One ticket with its record and comments, past the index. None if deleted or hidden."""
