@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from jira_effort_bot.credentials import Credentials
@@ -82,8 +83,18 @@ class Session:
             mirror.shelf.profiles.set(found)
         return found != known, warnings
 
+    @contextmanager
+    def importing_model(self, team: Team) -> Iterator[None]:
+        """The libraries take a second to import, so that is done while Jira is waited for."""
+        names = ["jira_effort_bot.model.estimator"]
+        if Shelf(self.store, team.board).state.get() is None:
+            names.append("sklearn.ensemble")  # later runs mostly reuse the saved trees
+        with ThreadPoolExecutor(1) as pool:
+            pool.map(import_module, names)
+            yield
+
     def model(self, scene: Scene) -> "Model":
-        from jira_effort_bot.model.estimator import learn  # numpy is slow to import
+        from jira_effort_bot.model.estimator import learn
 
         team = scene.team
         return learn(scene.cases.finished(), team.target, team.method, self.store.model(team.board))

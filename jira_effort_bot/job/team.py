@@ -30,8 +30,9 @@ class TeamJob:
 
     def run(self) -> None:
         session, team, report = self.session, self.team, self.report
-        mirror = session.mirror(team)
-        synced = sync(mirror, session.board(team), self.depth)
+        with session.importing_model(team):
+            mirror = session.mirror(team)
+            synced = sync(mirror, session.board(team), self.depth)
         session.synced.add(team.board)
         report.swept, report.fetched, report.dropped = synced.swept, synced.fetched, synced.dropped
         report.tickets = len(mirror.tickets)
