@@ -14,7 +14,6 @@ from jira_effort_bot.cli.export_options import ExportArguments, export_options, 
 @export_options(required=False)
 def demo(exports: ExportArguments) -> None:
     """Try it on a stand-in Jira, with made-up tickets or your export."""
-    import shutil
     import tempfile
 
     from jira_effort_bot.cli.logs import start_logging
@@ -27,13 +26,13 @@ def demo(exports: ExportArguments) -> None:
 
     start_logging("text")
     site = load.load(load_export(exports).history) if exports else generate.generate(planned=40)
+    if site.generated:
+        site.boards[1].name = "Generated data"  # the team's name, on every page and report
     origin = "your export" if exports else "generated data, which says nothing about accuracy"
     click.echo(f"Running the job against a stand-in Jira that holds {origin}.", err=True)
     with tempfile.TemporaryDirectory() as name, server.serve(site) as url:
         folder = Path(name)
-        config.write_config(folder, site, url)
-        if exports.people:
-            shutil.copy(exports.people, folder / "people.csv")
+        config.write_config(folder, site, url, people=exports.people)
         bot = site.users["bot"]
         login = Credentials(url, bot.email, bot.token)
         settings = load_settings(folder / "effort-bot.toml")

@@ -1,7 +1,6 @@
 """The argument and options of every command that reads Jira exports."""
 
 import functools
-import gc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,12 +93,7 @@ def load_export(exports: ExportArguments) -> "Export":
         encoding=exports.encoding,
         people=exports.people,
     )
-    # Reading makes no cycles, and looking for them among so many new objects is slow.
-    gc.disable()
-    try:
-        export = read_exports(exports.files, options)
-    finally:
-        gc.enable()
+    export = read_exports(exports.files, options)
     for warning in export.warnings:
         click.echo(f"Warning: {warning}", err=True)
     return export

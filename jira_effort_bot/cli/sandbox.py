@@ -56,7 +56,7 @@ def sandbox(
 
     def configure(url: str) -> None:
         if folder:
-            write_config(folder, site, url)
+            write_config(folder, site, url, people=exports.people)
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

@@ -9,6 +9,7 @@ from math import inf
 from operator import itemgetter
 from pathlib import Path
 from statistics import median
+from sys import intern
 from typing import Any
 
 from msgspec import Struct
@@ -145,8 +146,8 @@ def _gather(table: Table, file: ExportFile) -> tuple[list[int], dict[str, list[A
     lines: list[int] = []
     cells: dict[str, list[Any]] = {name: [] for name in file.columns}
     width = len(table.header)
-    # The caches make equal values one object, which saves both memory and time.
-    all_of, one_of = cache(_filled), cache(_first_filled)
+    # Equal values become one object, which saves both memory and time.
+    all_of = cache(_filled)
     while batch := dict(islice(table.rows, _BATCH)):
         lines += batch
         for line, row in batch.items():
@@ -154,12 +155,13 @@ def _gather(table: Table, file: ExportFile) -> tuple[list[int], dict[str, list[A
                 file.left_out[line] = "it has more cells than the header: its columns have shifted"
         for name, own in file.columns.items():
             columns = [map(itemgetter(index), batch.values()) for index in own]
+            texts = map(_first_filled, *columns) if own[1:] else map(str.strip, *columns)
             if name == "description":
-                cells[name] += [text[:MAX_DESCRIPTION] for text in map(_first_filled, *columns)]
-            elif name in _MOSTLY_UNIQUE:
-                cells[name] += map(_first_filled, *columns)
+                cells[name] += [text[:MAX_DESCRIPTION] for text in texts]
+            elif name in _LISTS:
+                cells[name] += map(all_of, *columns)
             else:
-                cells[name] += map(all_of if name in _LISTS else one_of, *columns)
+                cells[name] += texts if name in _MOSTLY_UNIQUE else map(intern, texts)
     file.rows = len(lines)
     return lines, cells
 

@@ -48,6 +48,23 @@ class Cases:
             self._sprints[ids] = sorted((known[id] for id in ids if id in known), key=_age)
         return self._sprints[ids]
 
+    def outcome(self, ticket: Ticket) -> float | None:
+        """The hours or points to learn from it, if it is a case."""
+        if ticket.status != "done" or not self.at_level(ticket) or self.is_dropped(ticket):
+            return None
+        actual = (self._spent(ticket) or None) if self.rules.target == "hours" else ticket.points
+        states = {sprint.state for sprint in self.sprints_of(ticket)}
+        return actual if actual is not None and actual >= 0 and states == {"closed"} else None
+
+    def rolled_up_estimate(self, ticket: Ticket, moment: int = NEVER, began: int = NEVER) -> float:
+        """For a ticket with none of its own: its sub-tasks' at `moment`, or 0."""
+        # A sub-task added once work had begun was no part of the plan. Exports cannot tell.
+        family = self._family(ticket)
+        dated = any(member.changes for member in family)
+        children = (child for child in family[1:] if child.created <= began or not dated)
+        estimates = (_as_planned(c, moment, began).get("estimate", c.estimate) for c in children)
+        return sum(filter(None, estimates)) or ticket.estimate_total or 0
+
     def finished(self) -> list[Case]:
         """The cases to learn from, in the order in which their outcomes became known."""
         if self._finished is None:
@@ -92,7 +109,7 @@ class Cases:
         return [ticket, *self._children.get(ticket.id, ())]
 
     def _spent(self, ticket: Ticket) -> float:
-        logged = sum(member.spent or 0 for member in self._family(ticket))
+        logged = sum([member.spent or 0 for member in self._family(ticket)])
         return max(logged, ticket.spent_total or 0)
 
     def _logged_by(self, ticket: Ticket, moment: int) -> float:
@@ -102,14 +119,9 @@ class Cases:
         return float(sum(filter(None, then)))
 
     def _finished_case(self, ticket: Ticket) -> Case | None:
-        if ticket.status != "done" or not self.at_level(ticket) or self.is_dropped(ticket):
+        if (actual := self.outcome(ticket)) is None:
             return None
-        actual = (self._spent(ticket) or None) if self.rules.target == "hours" else ticket.points
         sprints = self.sprints_of(ticket)
-        if actual is None or actual < 0 or not sprints:
-            return None
-        if any(sprint.state != "closed" for sprint in sprints):
-            return None
         first = self._first_sprint(ticket, sprints) or sprints[0]
         planned = first.start or first.end or ticket.created
         began = self.work_started(ticket)
@@ -143,8 +155,7 @@ class Cases:
             points = then.get("points", ticket.points)
             estimate = (
                 then.get("estimate", ticket.estimate)
-                or self._children_estimate(ticket, moment, began)
-                or ticket.estimate_total
+                or self.rolled_up_estimate(ticket, moment, began)
                 or None
             )
         assignee = (then.get("assignee", ticket.assignee) or "") if self.rules.people else ""
@@ -169,13 +180,6 @@ class Cases:
             estimate=estimate,
             points=points,
         )
-
-    def _children_estimate(self, ticket: Ticket, moment: int, began: int) -> float:
-        # A sub-task added once work had begun was no part of the plan. Exports cannot tell.
-        family = self._family(ticket)
-        dated = any(member.changes for member in family)
-        children = (child for child in family[1:] if child.created <= began or not dated)
-        return sum(_as_planned(c, moment, began).get("estimate", c.estimate) or 0 for c in children)
 
     def _add_profiles(self, cases: list[Case]) -> None:
         if self.rules.people:

@@ -134,12 +134,13 @@ def _summary(file: ExportFile) -> FileSummary:
 
 def _usable(history: History, target: Target) -> Usable:
     cases = Cases(history, Learning(target=target, people=False))
-    finished = cases.finished()
-    learned = {case.id for case in finished}
+    finished = [ticket for ticket in history.tickets if cases.outcome(ticket) is not None]
+    learned = {ticket.id for ticket in finished}
+    estimated = (t for t in finished if t.estimate or cases.rolled_up_estimate(t))
     reasons = Counter(_why_not(t, cases) for t in history.tickets if t.id not in learned)
     return Usable(
         cases=len(finished),
-        with_estimate=sum(case.estimate is not None for case in finished),
+        with_estimate=sum(1 for _ in estimated) if target == "hours" else 0,
         enough=len(finished) >= MIN_CASES,
         left_out=dict(sorted(reasons.items(), key=lambda pair: (-pair[1], pair[0]))),
     )

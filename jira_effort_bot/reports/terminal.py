@@ -36,7 +36,7 @@ def run_summary(run: TeamRun, *, dry_run: bool = False) -> str:
 
 def describe_run(run: TeamRun, *, dry_run: bool) -> Iterator[str]:
     for step in run.steps if dry_run else ():
-        action = PLANNED[step.action].format(value=effort(step.value, run.target))
+        action = PLANNED[step.action].format(value=wording.rough(step.value or 0, run.target))
         yield printable(f"{step.key} {action}: {step.summary}")
         yield textwrap.indent(step.comment, "    ") + "\n" if step.comment else ""
     yield f"{run.team}: {run_summary(run, dry_run=dry_run)}."

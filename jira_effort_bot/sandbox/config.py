@@ -16,7 +16,7 @@ def variables(site: Site, url: str, user: str = "bot") -> dict[str, str]:
     return {"JIRA_URL": url, "JIRA_EMAIL": email, "JIRA_API_TOKEN": account.token}
 
 
-def settings_text(site: Site) -> str:
+def settings_text(site: Site, people: Path | None = None) -> str:
     """A team for each board with sprints. It learns hours where the board estimates in time."""
     fields = {"output": OUTPUT_FIELD}
     names = {field.name for field in site.fields.values()}
@@ -31,12 +31,15 @@ def settings_text(site: Site) -> str:
         for board in site.boards.values()
         if board.has_sprints
     ]
-    return tomlkit.dumps({"teams": teams})
+    shared = {"people_file": str(people.resolve())} if people else {}
+    return tomlkit.dumps({**shared, "teams": teams})
 
 
-def write_config(folder: Path, site: Site, url: str, user: str = "bot") -> None:
+def write_config(
+    folder: Path, site: Site, url: str, user: str = "bot", people: Path | None = None
+) -> None:
     env = "".join(f"{name}={value}\n" for name, value in variables(site, url, user).items())
-    files = {folder / "effort-bot.toml": settings_text(site), folder / ".env": env}
+    files = {folder / "effort-bot.toml": settings_text(site, people), folder / ".env": env}
     for path in files:
         if path.exists() and not path.read_bytes().startswith(_MARK.encode()):
             raise InputError(

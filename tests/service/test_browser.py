@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from jira_effort_bot.job.wording import effort
+from jira_effort_bot.job.wording import rough
 from jira_effort_bot.settings import load_settings
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -87,6 +87,6 @@ def test_an_admin_maps_previews_and_runs_by_keyboard(bot, page, tab):
 
     press(tab, "link", ticket.key)
     value = site.value(ticket, "Bot hours")
-    assert promise == f"would get {effort(value, 'hours')}"
+    assert promise == f"would get {rough(value, 'hours')}"
     expect(tab.locator("aside")).to_contain_text(f"Bot hours{value:g}")
     expect(tab.get_by_role("article")).to_contain_text("Suggested effort for Sprint")
