@@ -88,7 +88,7 @@ class Session:
         """The libraries take a second to import, so that is done while Jira is waited for."""
         names = ["jira_effort_bot.model.estimator"]
         if Shelf(self.store, team.board).state.get() is None:
-            names.append("sklearn.ensemble")  # later runs mostly reuse the saved trees
+            names.append("sklearn.tree")  # later runs mostly reuse the saved trees
         with ThreadPoolExecutor(1) as pool:
             pool.map(import_module, names)
             yield

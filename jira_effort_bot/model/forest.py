@@ -1,5 +1,8 @@
 """A forest of randomised trees as plain arrays, which can be applied without scikit-learn."""
 
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -11,12 +14,16 @@ LEAF = 5
 
 def grow(inputs: Array, outcomes: Array) -> tuple[Arrays, Array]:
     """The nodes of all trees in one numbering, and the leaves that `inputs` fall in."""
-    from sklearn.ensemble import ExtraTreesRegressor  # slow to import
+    from sklearn.tree import ExtraTreeRegressor  # slow to import
 
-    forest = ExtraTreesRegressor(
-        TREES, min_samples_leaf=LEAF, max_features=1 / 3, random_state=0, n_jobs=2
-    )
-    trees = [tree.tree_ for tree in forest.fit(inputs, outcomes).estimators_]
+    def one(seed: int) -> Any:
+        tree = ExtraTreeRegressor(min_samples_leaf=LEAF, max_features=1 / 3, random_state=seed)
+        return tree.fit(by_column, outcomes, check_input=False).tree_
+
+    # Trees this small take less time to grow than scikit-learn's forest takes to manage them.
+    by_column = np.asfortranarray(inputs)
+    with ThreadPoolExecutor(2) as pool:
+        trees = list(pool.map(one, np.random.RandomState(0).randint(2**31 - 1, size=TREES)))
     roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])], dtype=np.int32)
     children = [
         np.c_[tree.children_left, tree.children_right] + root

@@ -18,7 +18,7 @@ WILD = 0.97  # a forecast caps the neighbours' outcomes at this quantile
 # as the neighbours' scatter. With more, it soon counts in full.
 PROOF_CASES = 100
 # With this many, a range is half the neighbours' and half this factor either side of the value.
-RANGE_CASES = 45
+RANGE_CASES = 35
 USUAL_MISS = 4
 # The learned distance groups tickets by how they turned out, which a reader cannot see. So these
 # shares of the weight go to the five that read most alike, and a comment cites related work.

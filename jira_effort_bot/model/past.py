@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
-from itertools import filterfalse, pairwise
+from itertools import pairwise
 
 import msgspec
 import numpy as np
@@ -34,7 +34,7 @@ class Past:
         self.target, self.method = target, method
         self.cases: list[Case] = []
         self.cache = Cache(saved)
-        self._digests: dict[int, bytes] = {}  # by position
+        self._digests: dict[tuple[int, int], bytes] = {}  # by span of positions
 
     def add(self, cases: Sequence[Case]) -> None:
         joined = [*self.cases[-1:], *cases]
@@ -118,10 +118,14 @@ class Past:
         return blocks
 
     def _digest(self, start: int, end: int) -> bytes:
-        for position in filterfalse(self._digests.__contains__, range(start, end)):
-            self._digests[position] = fingerprint(self.cases[position])
-        parts = b"".join(map(self._digests.__getitem__, range(start, end)))
-        return sha256(f"{VERSION} {self.target} {self.method} {start}".encode() + parts).digest()
+        if (start, end) not in self._digests:
+            if end - start <= BLOCK:
+                parts = [fingerprint(case) for case in self.cases[start:end]]
+            else:
+                parts = [self._digest(at, min(at + BLOCK, end)) for at in range(start, end, BLOCK)]
+            label = f"{VERSION} {self.target} {self.method} {start}".encode()
+            self._digests[start, end] = sha256(b"".join([label, *parts])).digest()
+        return self._digests[start, end]
 
     def _forget(self) -> None:
         """Drop what neither a prediction nor a replay of the recent sprints can need."""
