@@ -113,7 +113,9 @@ def soak(flavor: Flavor, nights: int, seed: int, folder: Path) -> Counter[str]:
     people, tally = People(site, random), Counter[str]()
     # Forked from a clean process, so that each run starts fast and can be killed.
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["tests.harness.bot", "jira_effort_bot.model.estimator"])
+    context.set_forkserver_preload(
+        ["tests.harness.bot", "jira_effort_bot.model.estimator", "sklearn.tree"]
+    )
     with wire.serve(site) as url:
         bot = Bot(Sandbox(site, url, wire), folder)
         for night in range(1, nights + 1):

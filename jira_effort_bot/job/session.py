@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING
 
 from jira_effort_bot.credentials import Credentials
 from jira_effort_bot.errors import InputError
+from jira_effort_bot.job import strays
 from jira_effort_bot.job.history import by_assignee, stated_profiles
 from jira_effort_bot.job.mirror import Mirror
 from jira_effort_bot.job.plan import Scene
+from jira_effort_bot.job.records import Record
 from jira_effort_bot.job.shelf import Shelf
 from jira_effort_bot.model.cases import Cases
 from jira_effort_bot.settings import Profiles, Settings, Team
@@ -38,6 +40,7 @@ class Session:
     def __post_init__(self) -> None:
         self._statuses = Statuses(self.client)
         self._boards: dict[int, Board] = {}
+        self._moved: dict[frozenset[str], dict[int, Record]] = {}  # by output fields
         self.synced: set[int] = set()  # the boards whose stored tickets are up to date
 
     @cached_property
@@ -82,6 +85,21 @@ class Session:
         if found != known:
             mirror.shelf.profiles.set(found)
         return found != known, warnings
+
+    def adopt_strays(self, team: Team, mirror: Mirror) -> list[str]:
+        """Keep the team's records that left with a clone or while the store was lost, so that
+        their comments get cleared of cited tickets. Returns warnings.
+        """
+        outputs = frozenset(field.id for field in mirror.reader.mapping.all_outputs())
+        try:
+            if outputs not in self._moved:
+                self._moved[outputs] = strays.lately_moved(mirror)
+        except JiraError as error:
+            return [f"The search for tickets that were moved off the board failed. {error}"]
+        unknown = self._moved[outputs].keys() - mirror.records.keys() - mirror.tickets.keys()
+        found = {id: self._moved[outputs][id] for id in unknown}
+        mirror.keep_records({id: r for id, r in found.items() if r.board == team.board and r.cited})
+        return []
 
     @contextmanager
     def importing_model(self, team: Team) -> Iterator[None]:

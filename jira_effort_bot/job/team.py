@@ -36,6 +36,8 @@ class TeamJob:
         session.synced.add(team.board)
         report.swept, report.fetched, report.dropped = synced.swept, synced.fetched, synced.dropped
         report.tickets = len(mirror.tickets)
+        if synced.swept:
+            report.warnings += session.adopt_strays(team, mirror)
 
         # A look leaves the tickets that Jira refused to the next full run.
         done = set(mirror.shelf.stuck.all()) if self.depth.look else set()

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 
-from jira_effort_bot.job import apply
+from jira_effort_bot.job import apply, strays
 from jira_effort_bot.job.mirror import Mirror
-from jira_effort_bot.job.records import parse_record
 from jira_effort_bot.job.results import Step
 from jira_effort_bot.job.run import LOCK_WAIT
 from jira_effort_bot.job.session import Session
 from jira_effort_bot.job.sync import Depth, sync
 from jira_effort_bot.settings import Team
 from jira_effort_bot.store.lock import team_lock
-from jira_effort_bot.tracker import search
 
 
 @dataclass(frozen=True)
@@ -46,22 +44,15 @@ def remove_written(session: Session, team: Team) -> list[Step]:
 
 def _find(session: Session, team: Team, mirror: Mirror) -> list[Written]:
     sync(mirror, session.board(team), Depth(sweep=True))
-    reader, client = mirror.reader, session.client
     others = {other.board for other in session.settings.teams} - {team.board}
     mine = {
         id: (mirror.tickets[id], record)
         for id, record in mirror.records.items()
         if id in mirror.tickets and record.board not in others
     }
-    # Tickets that have left the board still carry what the bot wrote.
-    filled = search.filled_ids(client, (field.id for field in reader.mapping.all_outputs()))
-    for batch in reader.fetch((filled | mirror.records.keys()) - mirror.tickets.keys()):
-        values = client.map(
-            lambda s: s.record if s.record_read else reader.read_record(s.ticket.id), batch
-        )
-        for snapshot, record in zip(batch, map(parse_record, values), strict=True):
-            if record and record.board == team.board:
-                mine[snapshot.ticket.id] = snapshot.ticket, record
+    for ticket, record in strays.all_off_board(mirror):
+        if record.board == team.board:
+            mine[ticket.id] = ticket, record
     return [
         Written(
             id,

@@ -52,10 +52,11 @@ def changed_ids(client: Client, filter: int, since: int | None, sprints: Iterabl
     return search_ids(client, f"filter = {filter} AND {changed}")
 
 
-def filled_ids(client: Client, field_ids: Iterable[str]) -> set[int]:
-    """The tickets of the whole site that have a value in one of these custom fields."""
+def filled_ids(client: Client, field_ids: Iterable[str], since: int = 0) -> set[int]:
+    """The whole site's tickets, changed since then, with a value in one of these custom fields."""
     clauses = [f"cf[{id.removeprefix('customfield_')}] is not EMPTY" for id in field_ids]
-    return search_ids(client, " OR ".join(clauses)) if clauses else set()
+    changed = f" AND updated >= {since * 1000}" if since else ""
+    return search_ids(client, f"({' OR '.join(clauses)}){changed}") if clauses else set()
 
 
 def matching(client: Client, filter: int, ids: Iterable[int], *, fresh: bool = False) -> set[int]:

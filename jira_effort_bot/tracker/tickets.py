@@ -41,6 +41,7 @@ class Snapshot(Struct, frozen=True):
     record_read: bool  # Data Center's search cannot return it
     # For each of the bot's fields that was ever changed, the last change: before and after.
     last_edits: dict[str, tuple[float | None, float | None]]
+    moved: bool  # it has been in another project, as far as the entries at hand show
     comments: tuple[Posted, ...] = ()  # only from `read`
 
 
@@ -186,5 +187,6 @@ class TicketReader:
             (issue.properties or {}).get(RECORD_KEY),
             self.client.cloud or issue.properties is not None,
             last_edits,
+            any(item.name == "Key" for entry in entries for item in entry.items),
             comments,
         )

@@ -54,11 +54,24 @@ def test_a_comment_that_a_person_edited_loses_only_that_row(bot, site, ticket):
     assert bot.comment(ticket).body.startswith("We disagree.") and bot.cited(ticket) == others
 
 
-def test_a_ticket_that_moves_away_stops_citing_its_old_project(bot, site, ticket):
+@pytest.mark.parametrize("keep_store", [True, False])
+def test_a_ticket_that_moves_away_stops_citing_its_old_project(bot, site, ticket, keep_store):
     bot.run()
     site.move(ticket, site.add_project("HR").key)
+    if not keep_store:
+        bot.store.unlink()
     bot.run()
     assert bot.cited(ticket) == []
+    bot.assert_idle()
+
+
+def test_a_sweep_finds_a_clone_that_was_moved_away_before_any_run_saw_it(bot, site, ticket):
+    bot.run()
+    clone = site.clone(ticket, comments=True)
+    site.move(clone, site.add_project("HR").key)
+    assert len(bot.cited(clone)) == 3
+    bot.run(sweep=True)
+    assert (len(bot.cited(ticket)), bot.cited(clone)) == (3, [])
     bot.assert_idle()
 
 
