@@ -120,7 +120,6 @@ class Case(Struct, kw_only=True, gc=False):
     area: str = ""
     activity: str = ""
     extras: dict[str, Extra] = {}
-    restricted: bool = False
     estimate: float | None = None
     points: float | None = None
     actual: float | None = None

@@ -6,10 +6,9 @@ from statistics import fmean
 from jira_effort_bot.job.plan import Scene
 from jira_effort_bot.job.records import First, digest, inputs_digest
 from jira_effort_bot.job.results import ClosedSprint, PlannedSprint, Review, TicketFigures
-from jira_effort_bot.model.results import Forecast, Suggestion, TrackRecord
+from jira_effort_bot.model.results import RECORD_SPRINTS, Forecast, Suggestion, TrackRecord
 from jira_effort_bot.tickets import Case, Sprint
 
-RECORD_SPRINTS = 6
 LISTED = 5
 
 

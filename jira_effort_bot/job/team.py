@@ -12,12 +12,11 @@ from jira_effort_bot.job.plan import Need, Scene, Write
 from jira_effort_bot.job.results import Outlook, Review, TeamRun
 from jira_effort_bot.job.session import Session
 from jira_effort_bot.job.sync import Depth, Synced, sync
-from jira_effort_bot.model.results import MIN_CASES, Suggestion
+from jira_effort_bot.model.results import MIN_CASES, RECORD_FEWEST, Suggestion
 from jira_effort_bot.settings import Team
 from jira_effort_bot.tickets import Sprint
 
 ROUNDS = 3  # a ticket that changes under the plan is planned again, so many times at most
-LIVE_RECORD_TICKETS = 10  # with fewer scored, comments quote the replay instead
 
 
 @dataclass
@@ -112,7 +111,7 @@ class TeamJob:
         model = session.model(scene)
         record = review.track_record
         commenting = needs and team.comments and team.suggest != "never"
-        if commenting and (record is None or record.tickets < LIVE_RECORD_TICKETS):
+        if commenting and (record is None or record.tickets < RECORD_FEWEST):
             record = model.replayed() or record
         zone = ZoneInfo(session.settings.timezone)
         today = datetime.fromtimestamp(session.client.now(), zone).date()

@@ -104,7 +104,7 @@ def table(
     title = f"Most similar finished tickets (of {text.used} used)"
     rows: list[tuple[str, ...]] = []
     for case in (cases[id] for id in text.rows):
-        summary = case.summary if len(case.summary) <= 100 else f"{case.summary[:99]}…"
+        summary = _shortened(case.summary, 100)
         estimate = () if target == "points" else (effort(case.estimate, target),)
         rows.append((case.key, summary, *estimate, effort(case.actual, target)))
     return (title, "Sized at") if target == "points" else (title, "Estimated", "Took"), rows
@@ -116,6 +116,14 @@ def as_text(text: Draft, cases: Mapping[int, Case], target: Target) -> str:
     cells = [columns, *((printable(f"{key}  {name}"), *rest) for key, name, *rest in rows)]
     blocks = ["\n".join(map(printable, text.head)), aligned(cells) if rows else ""]
     return "\n\n".join(filter(None, [*blocks, "\n".join(map(printable, text.foot))]))
+
+
+def ticket_name(key: str, summary: str) -> str:
+    return printable(f"{key}  {_shortened(summary, 60)}")
+
+
+def _shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
 def aligned(rows: Sequence[Sequence[str]], indent: str = "") -> str:

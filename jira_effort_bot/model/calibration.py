@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from jira_effort_bot.model.neighbours import Neighbourhood
-from jira_effort_bot.model.results import TrackRecord
+from jira_effort_bot.model.results import RECORD_FEWEST, RECORD_SPRINTS, TrackRecord
 from jira_effort_bot.tickets import Case
 
 COVERAGE = 0.8
 TAIL = (1 - COVERAGE) / 2
 Z = NormalDist().inv_cdf(1 - TAIL)
-RECORD_SPRINTS = 6
 # What is assumed before a team has trials, and how many of its own that counts for.
 PRIOR_TICKETS = 30
 PRIOR_SPRINTS = 2
 SHARED_SPREAD = 0.3  # of the logarithm of a sprint's total, however many tickets it has
+WILDEST_MISS = 4  # in spreads; beyond that it is more likely a mistyped worklog
 TOTAL_Z = 1.45  # above Z, as the spread comes from a few sprints
 
 
@@ -32,6 +32,7 @@ class Trial(NamedTuple):
     low: float
     high: float
     tail: float  # the largest tail whose range would have held the actual
+    used_estimate: bool
 
 
 Sprints = Sequence[Sequence[Trial]]  # newest first
@@ -40,7 +41,7 @@ Sprints = Sequence[Sequence[Trial]]  # newest first
 def trial(case: Case, found: Neighbourhood) -> Trial:
     actual = case.actual or 0
     figures = found.value, found.expected, *found.range(TAIL), found.tail(actual)
-    return Trial(actual, case.estimate or 0, *figures)
+    return Trial(actual, case.estimate or 0, *figures, found.used_estimate)
 
 
 def calibrated_tail(sprints: Sprints, cases: int) -> float:
@@ -53,8 +54,8 @@ def calibrated_tail(sprints: Sprints, cases: int) -> float:
 
 
 def worse_than_team(sprints: Sprints) -> str | None:
-    """Says so if the model lost to the team by over two standard errors."""
-    compared = [trial for sprint in sprints for trial in sprint if trial.estimate]
+    """Says so if, given the team's estimates, the model lost to them by two standard errors."""
+    compared = [trial for sprint in sprints for trial in sprint if trial.used_estimate]
     if len(compared) < 10:
         return None
     ours = [abs(trial.value - trial.actual) for trial in compared]
@@ -63,7 +64,7 @@ def worse_than_team(sprints: Sprints) -> str | None:
     if fmean(losses) <= 2 * stdev(losses) / math.sqrt(len(losses)) + 1e-9:
         return None
     return (
-        f"On the last {len(compared)} estimated tickets the model was no better than the team: "
+        f"On the last {len(compared)} estimated tickets the model did worse than the team: "
         f"it was off by {fmean(ours):.2f}h on average, the team by {fmean(theirs):.2f}h."
     )
 
@@ -76,7 +77,8 @@ def total_range(total: float, widths: Sequence[float], sprints: Sprints) -> tupl
         expected = math.fsum(trial.expected for trial in sprint)
         if actual and expected:
             spread = _spread(expected, [trial.high - trial.low for trial in sprint])
-            misses.append(abs(math.log(actual / expected)) / spread * math.sqrt(math.pi / 2))
+            miss = abs(math.log(actual / expected)) / spread * math.sqrt(math.pi / 2)
+            misses.append(min(miss, WILDEST_MISS))
     if not total:
         return 0, math.hypot(*widths)
     factor = math.exp(TOTAL_Z * fmean(misses) * _spread(total, widths))
@@ -90,15 +92,20 @@ def _spread(total: float, widths: Sequence[float]) -> float:
 
 
 def track_record(sprints: Sprints) -> TrackRecord | None:
-    """Where any ticket had an estimate only those count, so that both errors are of the same."""
-    sprints = sprints[:RECORD_SPRINTS]
-    compared = [found for sprint in sprints if (found := [t for t in sprint if t.estimate])]
-    trials = [trial for sprint in compared or sprints for trial in sprint]
-    if not trials:
+    """Where enough tickets had an estimate only those count, so both errors are of the same."""
+    estimated = [[trial for trial in sprint if trial.estimate] for sprint in sprints]
+    compared = sum(map(len, estimated)) >= RECORD_FEWEST
+    trials: list[Trial] = []
+    used = 0
+    for sprint in filter(None, estimated if compared else sprints):
+        if used < RECORD_SPRINTS or len(trials) < 3 * RECORD_FEWEST:
+            trials += sprint
+            used += 1
+    if len(trials) < RECORD_FEWEST:
         return None
     return TrackRecord(
         live=False,
-        sprints=len(compared or sprints),
+        sprints=used,
         tickets=len(trials),
         error=fmean(abs(t.value - t.actual) for t in trials),
         team_error=fmean(abs(t.estimate - t.actual) for t in trials) if compared else None,

@@ -176,7 +176,6 @@ class Cases:
             area=ticket.area,
             activity=ticket.activity,
             extras=ticket.extras,
-            restricted=ticket.restricted,
             estimate=estimate,
             points=points,
         )

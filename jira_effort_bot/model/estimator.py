@@ -43,7 +43,7 @@ class Model:
     def held_back(self) -> str | None:
         """Why there are no suggestions, if so."""
         if (count := len(self._past.cases)) < MIN_CASES:
-            return f"Suggestions need {MIN_CASES} finished tickets; the history has {count}."
+            return f"Suggestions need {MIN_CASES} finished tickets, and {count} were known."
         # Whoever chooses the paper's method wants its numbers, good or bad.
         return None if self._past.method == "paper" else calibration.worse_than_team(self._recent())
 

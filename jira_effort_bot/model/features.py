@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 from zlib import crc32
 
 import numpy as np
@@ -77,7 +78,7 @@ def code(name: str) -> int:
 
 
 def _split(text: str) -> list[str]:
-    text = text[:TEXT_READ].casefold()
+    text = normalize("NFKC", text[: 3 * TEXT_READ])[:TEXT_READ].casefold()
     return _WORD.findall(text) + ([] if text.isascii() else _PAIR.findall(text))
 
 

@@ -13,7 +13,9 @@ from jira_effort_bot.model.features import Table
 # A little under the median. That costs almost nothing in hours, and avoids the worst relative
 # misses, which are all overestimates.
 MIDDLE = 0.46
-WILD = 0.97  # a forecast caps the neighbours' outcomes at this quantile
+# Forecasts and ranges stop at this many times the neighbours' 80th percentile, so that no single
+# mistyped worklog decides them.
+WILD = 3
 # With this many cases, a correction of the team's estimate counts by half if it is only as large
 # as the neighbours' scatter. With more, it soon counts in full.
 PROOF_CASES = 100
@@ -45,12 +47,13 @@ class Neighbourhood:
     outcomes: Array  # what this ticket might take, in rising order
     chances: Array  # of each outcome, summing to 1
     doubt: float = 0  # the share of the range that is assumed, for want of history
+    cap: float = math.inf
 
     def range(self, tail: float) -> tuple[float, float]:
         """The outcomes that leave about `tail` of the chance out on each side."""
         low, high = quantiles(self.outcomes, self.chances, [tail, 1 - tail])
         low = _blend(low, self.value / USUAL_MISS, self.doubt)
-        high = _blend(high, self.value * USUAL_MISS, self.doubt)
+        high = _blend(min(high, self.cap), self.value * USUAL_MISS, self.doubt)
         return min(low, self.value), max(high, self.value)
 
     def chance_over(self, limit: float) -> float:
@@ -79,10 +82,10 @@ def find(distance: Distance, asked: Table) -> list[Neighbourhood]:
     closeness, text, tags = distance.compare(asked)
     recency = 0.5 ** ((len(past) - distance.rows) / weighting.half_life)
     everyone = closeness * np.exp(weighting.text * text + tags) * recency
+    everyone *= (1 - LOOK_ALIKES.sum()) / everyone.sum(1, keepdims=True)
     known = len(distance.rows)
     doubt = round(1 / (1 + (known / RANGE_CASES) ** 2), 2) if adapted else 0
     found = []
-    everyone *= (1 - LOOK_ALIKES.sum()) / everyone.sum(1, keepdims=True)
     for estimate, weights, likeness in zip(asked.estimate, everyone, text + tags / 5, strict=True):
         alike = heaviest(likeness, len(LOOK_ALIKES))
         weights[alike] += LOOK_ALIKES * (likeness[alike] > 0)
@@ -93,16 +96,17 @@ def find(distance: Distance, asked: Table) -> list[Neighbourhood]:
             outcomes = outcomes / past.estimate[rows] * estimate
         order = np.argsort(outcomes, kind="stable")
         outcomes, chances = outcomes[order], weights[order]
-        value, cap = quantiles(outcomes, chances, [MIDDLE, WILD])
+        value, upper = quantiles(outcomes, chances, [MIDDLE, 0.8])
+        cap = WILD * upper or math.inf
         # Medians do not add up to a sprint's total, and plain means chase outliers.
-        mean = float((np.minimum(outcomes, cap) * chances).sum())
-        expected = 0.75 * mean + 0.25 * value
+        capped = np.minimum(outcomes, cap)
+        expected = 0.75 * float((capped * chances).sum()) + 0.25 * value
         if adapted:
-            logs = np.log(outcomes)
+            logs = np.log(capped)
             noise = math.sqrt(chances @ (logs - chances @ logs) ** 2) * PROOF_CASES / known
             value, expected = (_proven(figure, estimate, noise) for figure in (value, expected))
         found.append(
-            Neighbourhood(value, expected, adapted, rows, weights, outcomes, chances, doubt)
+            Neighbourhood(value, expected, adapted, rows, weights, outcomes, chances, doubt, cap)
         )
     return found
 

@@ -5,6 +5,8 @@ from msgspec import Struct
 from jira_effort_bot.tickets import Target
 
 MIN_CASES = 30
+RECORD_SPRINTS = 6  # a track record covers this many
+RECORD_FEWEST = 10  # tickets, for one to be quoted
 OVERRUN = 1.5  # a ticket overruns when it takes over this many times the team's estimate
 
 

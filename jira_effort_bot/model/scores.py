@@ -19,6 +19,7 @@ CONTENDERS: dict[str, Callable[[Answer], float | None]] = {
     "paper": lambda answer: answer.paper,
     "median": lambda answer: answer.median,
 }
+Outcome = Literal["better", "no better", "worse", "too little history"]
 RESAMPLES = 2_000
 FEWEST_SPRINTS = 5  # to resample; with fewer, tickets are resampled
 
@@ -54,7 +55,7 @@ class SprintScore(Struct):
 class Verdict(Struct):
     """The model's mean absolute error over its rival's, with a 95% interval."""
 
-    outcome: Literal["better", "no better", "worse", "too little history"]
+    outcome: Outcome
     rival: Literal["team", "median"]
     ratio: float | None = None
     low: float | None = None
@@ -172,9 +173,10 @@ def _verdict(sprints: Sequence[Sequence[Answer]], rival: Literal["team", "median
     draws = np.array([random.choice(units, len(units)).sum(0) for _ in range(RESAMPLES)]) + 1e-9
     low, high = np.quantile(draws[:, 0] / draws[:, 1], [0.025, 0.975]).tolist()
     ratio = float(ours / theirs)
-    return Verdict(
-        "better" if high < 1 else "worse" if low > 1 else "no better", rival, ratio, low, high
-    )
+    # As printed, so that "better" never stands beside an interval that ends at 1.00.
+    better, worse = round(high, 2) < 1, round(low, 2) > 1
+    outcome: Outcome = "better" if better else "worse" if worse else "no better"
+    return Verdict(outcome, rival, ratio, low, high)
 
 
 def _risk_bands(answers: Sequence[Answer]) -> list[RiskBand]:

@@ -23,7 +23,7 @@ def verdict(scores: Scores) -> str:
     if found.outcome == "too little history" or not scores.overall:
         return (
             f"There is too little history for a verdict. It takes {MIN_CASES} finished tickets to "
-            f"learn from and then {MIN_CASES} to score, and {scores.answered} could be scored."
+            f"learn from, then {MIN_CASES} in later sprints to score. There were {scores.answered}."
         )
     rival = "your own estimates" if found.rival == "team" else "always guessing the median"
     unit = "h" if scores.target == "hours" else " points"

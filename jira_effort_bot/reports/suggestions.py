@@ -1,6 +1,5 @@
 """Suggestions for all unfinished tickets of a history."""
 
-import textwrap
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -54,7 +53,7 @@ def _table(found: Suggestions) -> str:
     hours = found.target == "hours"
     rows = [("Ticket", "Suggested", *["Estimated", "Overrun risk"] * hours, "Most similar")]
     for row in found.tickets:
-        name = textwrap.shorten(wording.printable(f"{row.key} {row.summary}"), 56, placeholder="…")
+        name = wording.ticket_name(row.key, row.summary)
         value = wording.with_range(row.suggestion or 0, row.low or 0, row.high or 0, found.target)
         team = [wording.effort(row.team_estimate, "hours"), percent(row.overrun_risk)]
         rows.append((name, value, *team * hours, wording.printable(row.similar)))

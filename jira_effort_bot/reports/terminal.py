@@ -83,7 +83,7 @@ def describe_explanation(found: "Explanation", shown: int) -> Iterator[str]:
     rows = [(title, "Weight", *(("Estimated", "Took") if hours else ("Sized at",)))]
     for other in found.neighbours[:shown]:
         estimate = (effort(other.estimate, target),) if hours else ()
-        name = _name(other.key, other.summary)
+        name = wording.ticket_name(other.key, other.summary)
         rows.append((name, f"{other.weight:.1%}", *estimate, effort(other.actual, target)))
     yield f"\n{wording.aligned(rows)}"
 
@@ -104,14 +104,10 @@ def _closed(sprint: ClosedSprint, target: Target) -> Iterator[str]:
     yield f"\n  {printable(sprint.name)} (closed): {tickets}, {', '.join(parts)}."
     rows = [
         (
-            _name(t.key, t.summary),
+            wording.ticket_name(t.key, t.summary),
             *(effort(n, target) for n in (t.estimate, t.suggestion, t.actual)),
         )
         for t in sprint.misses
     ]
     if rows:
         yield wording.aligned([("Biggest misses", "Estimated", "Suggested", "Actual"), *rows], "  ")
-
-
-def _name(key: str, summary: str) -> str:
-    return printable(f"{key}  {summary if len(summary) <= 60 else summary[:59] + '…'}")

@@ -2,6 +2,7 @@ import io
 import random
 import subprocess
 import sys
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -80,7 +81,7 @@ def test_holds_back_once_the_team_has_become_better():
     reformed = [replace(c, estimate=c.actual) if c.period == 4 else c for c in CASES]
     exact = [replace(c, actual=c.estimate) if c.period > 1 and c.estimate else c for c in reformed]
     model = learn(exact, "hours", "knn")
-    assert "no better than the team" in model.held_back
+    assert "worse than the team" in model.held_back
     assert model.predict(ASKED) == [None, None]
 
 
@@ -210,3 +211,40 @@ def test_the_heaviest_neighbours_read_like_the_ticket():
     )
     [found] = learn(cases, "hours", "knn").predict([replace(REFUND, summary="Remove topic7")])
     assert set(found.neighbours[:3]) == {21, 22, 23}
+
+
+@pytest.mark.parametrize("slip", [{"estimate": 1 / 60}, {"actual": 50_000.0}])
+def test_one_mistyped_ticket_decides_no_forecast_or_range(model, slip):
+    _, usual, _ = answers(model)
+    twin = replace(CASES[-1], summary=REFUND.summary, **{"estimate": 4.0, "actual": 8.0} | slip)
+    [refund, _], found, _ = answers(learn([*CASES[:-1], twin], "hours", "knn"))
+    assert found.total == pytest.approx(usual.total, rel=0.4)
+    assert refund.value < refund.high < 5 * refund.value
+
+
+def test_a_team_that_starts_to_estimate_is_not_left_without_suggestions():
+    rng = random.Random(0)
+    sized = [replace(case, actual=rng.uniform(1, 20)) for case in CASES]
+    late = [replace(c, estimate=c.actual if c.period == 4 else None) for c in sized]
+    [found] = learn(late, "hours", "knn").predict([REFUND])
+    assert found.value == pytest.approx(4)
+
+
+def test_a_track_record_rests_on_enough_tickets():
+    def record(sprints):
+        thin = [
+            replace(case, period=10 + n, planned=CASES[-1].known + 2 * n + 1)
+            for n, case in enumerate(CASES[:sprints])
+        ]
+        thin = [replace(case, known=case.planned + 1, estimate=None) for case in thin]
+        return learn([*one_sprint(40, actual=lambda n: 2), *thin], "hours", "knn").replayed()
+
+    assert record(9) is None
+    assert (record(20).sprints, record(20).tickets) == (12, 12)
+
+
+def test_composed_and_decomposed_letters_are_the_same_word():
+    words = ("Größe ändern", "Résumé prüfen")
+    cases = one_sprint(60, summary=lambda n: words[n % 2], actual=lambda n: (1, 9)[n % 2])
+    asked = [Case(id=0, key="B", summary=normalize("NFD", text)) for text in ("ändern", "prüfen")]
+    assert [s.value for s in learn(cases, "hours", "knn").predict(asked)] == [1, 9]
