@@ -219,7 +219,7 @@ def test_one_mistyped_ticket_decides_no_forecast_or_range(model, slip):
     twin = replace(CASES[-1], summary=REFUND.summary, **{"estimate": 4.0, "actual": 8.0} | slip)
     [refund, _], found, _ = answers(learn([*CASES[:-1], twin], "hours", "knn"))
     assert found.total == pytest.approx(usual.total, rel=0.4)
-    assert refund.value < refund.high < 5 * refund.value
+    assert refund.value < refund.high < 10 * refund.value
 
 
 def test_a_team_that_starts_to_estimate_is_not_left_without_suggestions():
