@@ -19,9 +19,12 @@ from pathlib import Path
 
 from benchmarks.slow_jira import SlowJira, slow_jira
 from jira_effort_bot.sandbox.records import Flavor
+from tests.service.support import Visitor
 
 BOT = [sys.executable, "-m", "jira_effort_bot"]
 BASELINE = [sys.executable, str(Path(__file__).with_name("baseline.py"))]
+ADMIN_TOKEN = "only-for-the-benchmark"
+TABS = ("", "/mappings", "/preview", "/accuracy")
 
 
 @dataclass
@@ -74,6 +77,21 @@ class Bench:
             f"{statistics.median(self.measure(*BOT, *arguments).seconds for _ in range(5)):.2f} s"
         )
 
+    def slowest_page(self) -> str:
+        """Of a team's admin pages. A preview or a replay is then made in the background."""
+        env = os.environ | self.jira.variables | {"EFFORT_BOT_ADMIN_TOKEN": ADMIN_TOKEN}
+        command = [*BOT, "serve", "--port", "0"]
+        with subprocess.Popen(command, cwd=self.folder, env=env, stdout=-1, text=True) as process:
+            assert process.stdout
+            try:
+                visitor = Visitor(process.stdout.readline().split()[-1].rstrip("/"))
+                visitor.sign_in(ADMIN_TOKEN)
+                pages = [visitor.get(f"/teams/1{tab}") for tab in TABS]
+            finally:
+                process.kill()
+        assert all(page.ok and "sign-in" not in page.url for page in pages)
+        return f"{max(page.elapsed.total_seconds() for page in pages):.2f} s"
+
 
 @contextmanager
 def bench(flavor: Flavor, tickets: int, **options: int) -> Iterator[Bench]:
@@ -114,6 +132,7 @@ def one_team(flavor: Flavor, tickets: int, compare: bool) -> None:
         here.jira.ask("idle")
         for arguments in (["--help"], ["status"], ["explain", key]):
             show(f"{label}, {arguments[0]}", here.median(*arguments))
+        show(f"{label}, slowest admin page", here.slowest_page())
         here.jira.ask("night")
         night = sorted(nights, key=lambda result: result.seconds)[1]
         show(f"{label}, ordinary night", night, here.baseline(20) if compare else None)
