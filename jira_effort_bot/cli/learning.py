@@ -39,6 +39,7 @@ def load_cases(
     from msgspec import structs
 
     from jira_effort_bot.job.history import stored_history
+    from jira_effort_bot.job.wording import OUTCOMES
     from jira_effort_bot.model.cases import Cases
     from jira_effort_bot.model.results import better_target
     from jira_effort_bot.settings import Learning, load_settings
@@ -61,7 +62,7 @@ def load_cases(
         target = better_target(timed, sized) if timed else "points" if sized else None
     cases = Cases(history, structs.replace(rules, target=target or "hours"))
     if not cases.finished():
-        wanted = {"hours": "time logged", "points": "story points", None: "time logged or points"}
+        wanted = OUTCOMES[target] if target else "time logged or points"
         hint = " `jira-effort-bot inspect` shows what was left out and why." if exports else ""
-        raise InputError(f"{title}: no finished ticket has {wanted[target]}.{hint}")
+        raise InputError(f"{title}: no finished ticket has {wanted}.{hint}")
     return cases, title

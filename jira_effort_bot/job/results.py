@@ -46,6 +46,11 @@ class TeamRun(Struct, kw_only=True):
     warnings: list[str] = []
     errors: list[str] = []
 
+    @property
+    def idle(self) -> bool:
+        """A look that found nothing to do."""
+        return self.look and self.ok and not self.steps
+
     def fail(self, message: str, exit_code: int = 1) -> None:
         self.errors.append(message)
         self.ok, self.exit_code = False, max(self.exit_code, exit_code)

@@ -93,7 +93,7 @@ def _log(report: TeamRun) -> None:
 
 def _save(store: Store, report: TeamRun) -> None:
     """An idle look leaves no trace, and no run keeps the text of tickets or comments."""
-    if report.look and report.ok and not report.steps:
+    if report.idle:
         return
     steps = [structs.replace(step, summary="", comment="") for step in report.steps]
     kept = structs.replace(report, steps=steps)

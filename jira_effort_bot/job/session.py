@@ -1,6 +1,5 @@
 """A login and the store, from which each team's mirror and model are made."""
 
-import threading
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -138,8 +137,6 @@ class Session:
 
 
 @contextmanager
-def open_session(
-    settings: Settings, credentials: Credentials, stop: threading.Event | None = None
-) -> Iterator[Session]:
-    with open_store(settings.store) as store, Client(credentials, settings, stop) as client:
+def open_session(settings: Settings, credentials: Credentials) -> Iterator[Session]:
+    with open_store(settings.store) as store, Client(credentials, settings) as client:
         yield Session(settings, client, store)

@@ -133,7 +133,7 @@ class TeamJob:
         report.cases = len(scene.cases.finished())
         report.planned = sum(ticket.status != "done" for ticket in tickets)
         if report.cases < MIN_CASES:
-            outcome = "time logged" if team.target == "hours" else "story points"
+            outcome = wording.OUTCOMES[team.target]
             report.notes.append(
                 f"No suggestions yet: they need {MIN_CASES} finished tickets with {outcome} in "
                 f"closed sprints, and the board has {report.cases}."

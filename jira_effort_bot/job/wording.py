@@ -10,6 +10,7 @@ from jira_effort_bot.model.results import OVERRUN, Forecast, Suggestion, TrackRe
 from jira_effort_bot.tickets import Case, Target
 
 CITED = 3
+OUTCOMES: dict[Target, str] = {"hours": "time logged", "points": "story points"}
 
 
 def effort(value: float | None, target: Target) -> str:
@@ -139,3 +140,8 @@ def printable(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from jira_effort_bot.exports.reader import Export
 from jira_effort_bot.exports.rows import ExportFile
+from jira_effort_bot.job.wording import OUTCOMES, listing
 from jira_effort_bot.model.cases import Cases
 from jira_effort_bot.model.results import MIN_CASES
 from jira_effort_bot.settings import Learning
@@ -85,7 +86,7 @@ def describe(found: Inspection) -> Iterator[str]:
     )
     for status, counts in found.statuses.items():
         if counts:
-            listed = _some([f"{name} ({count:,})" for name, count in counts.items()])
+            listed = listing([f"{name} ({count:,})" for name, count in counts.items()], _SHOWN)
             yield f"  {_STATUS_NAMES[status]}: {listed}"
     if found.repeats:
         yield f"Repeated rows: {found.repeats:,} (the newest version of each ticket is used)"
@@ -108,16 +109,11 @@ def _describe_file(file: FileSummary) -> Iterator[str]:
     for field, headers in file.columns.items():
         yield f"  {field:<16} {', '.join(headers)}"
     if file.unused_columns:
-        yield f"  Not used: {_some(file.unused_columns)}"
+        yield f"  Not used: {listing(file.unused_columns, _SHOWN)}"
     for line, reason in list(file.left_out.items())[:_SHOWN]:
         yield f"  Left out line {line}: {reason}"
     if len(file.left_out) > _SHOWN:
         yield f"  Left out {len(file.left_out) - _SHOWN:,} more rows; --json lists them all"
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
-    return ", ".join(names[:_SHOWN]) + more
 
 
 def _summary(file: ExportFile) -> FileSummary:
@@ -155,4 +151,4 @@ def _why_not(ticket: Ticket, cases: Cases) -> str:
         return "not finished"
     if cases.is_dropped(ticket):
         return f"dropped ({ticket.resolution})"
-    return "no time logged" if cases.rules.target == "hours" else "no story points"
+    return f"no {OUTCOMES[cases.rules.target]}"

@@ -1,18 +1,14 @@
 """Serving a site on loopback, from a thread."""
 
-import logging
 import socket
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 from wsgiref.types import WSGIApplication
-
-from waitress import create_server, wasyncore
 
 from jira_effort_bot.errors import InputError
 from jira_effort_bot.sandbox.app import make_app
 from jira_effort_bot.sandbox.site import Site
+from jira_effort_bot.web import in_background
 
 HOST = "127.0.0.1"
 
@@ -40,23 +36,14 @@ def serve(
             ) from None
         url = f"http://{HOST}:{listener.getsockname()[1]}{base_path}"
         ready(url)
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        channels: dict[int, Any] = {}
-        server = create_server(
+        with in_background(
             wrap(make_app(site, base_path)),
-            map=channels,
-            sockets=[listener],
+            listener,
+            "sandbox",
             threads=40,  # enough for every connection to wait out a latency at once
             connection_limit=500,
             asyncore_use_poll=True,
             outbuf_overflow=2**26,  # keeps large pages out of temporary files
             outbuf_high_watermark=2**26,
-        )
-        thread = threading.Thread(target=server.run, name="sandbox", daemon=True)
-        thread.start()
-        try:
+        ):
             yield url
-        finally:
-            server.task_dispatcher.shutdown()
-            server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
-            thread.join()

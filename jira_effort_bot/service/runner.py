@@ -91,7 +91,7 @@ class Runner:
 
 def log_run(report: TeamRun) -> None:
     """Most looks find nothing to do, and leave no line."""
-    if report.look and report.ok and not report.steps:
+    if report.idle:
         return
     kind, seconds = _kind(report), round(report.finished - report.started, 1)
     fields = {name: getattr(report, name) for name in _LOGGED} | {"kind": kind, "seconds": seconds}

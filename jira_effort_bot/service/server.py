@@ -1,15 +1,12 @@
 """Serving the admin page, health and metrics from background threads."""
 
-import logging
 import socket
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flask import Flask
-from waitress import create_server, wasyncore
 
 from jira_effort_bot.credentials import Credentials
 from jira_effort_bot.errors import InputError
@@ -17,6 +14,7 @@ from jira_effort_bot.service.access import new_token, protect
 from jira_effort_bot.service.monitoring import monitoring
 from jira_effort_bot.service.pages import Pages
 from jira_effort_bot.service.runner import Runner
+from jira_effort_bot.web import in_background
 
 
 class AdminPage(NamedTuple):
@@ -65,16 +63,7 @@ def serving(
     Pages(runner, upcoming).add_to(app)
     app.register_blueprint(monitoring(runner))
 
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    channels: dict[int, Any] = {}
-    server = create_server(
-        app, map=channels, sockets=[listener], threads=8, ident="", max_request_body_size=2**16
-    )
-    thread = threading.Thread(target=server.run, name="admin page", daemon=True)
-    thread.start()
-    try:
+    with in_background(
+        app, listener, "admin page", threads=8, ident="", max_request_body_size=2**16
+    ):
         yield
-    finally:
-        server.task_dispatcher.shutdown()
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
-        thread.join()

@@ -1,6 +1,6 @@
 """The checks of one team's set-up against Jira. They write nothing, and raise for no fault.
 
-`check_team` runs them all. `check_mapping` takes two requests and `check_writable` about ten.
+`team_findings` runs them all. `check_mapping` takes two requests and `check_writable` about ten.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from msgspec import structs
 
 from jira_effort_bot.errors import BotError, InputError
 from jira_effort_bot.exports.people import read_people
-from jira_effort_bot.job.wording import count
+from jira_effort_bot.job.wording import OUTCOMES, count, listing
 from jira_effort_bot.model.results import MIN_CASES
 from jira_effort_bot.settings import Learning, Profiles, Settings, Team
 from jira_effort_bot.setup import write_checks
@@ -20,7 +20,6 @@ from jira_effort_bot.setup.findings import (
     attempt,
     exit_code,
     from_error,
-    listing,
     ok,
     warning,
 )
@@ -36,12 +35,7 @@ from jira_effort_bot.tracker.fields import (
     resolve_mapping,
 )
 
-OUTCOMES: dict[Target, str] = {"hours": "time logged", "points": "story points"}
 _FIELD_TYPES = {"option": "select", "option-with-child": "cascading select", "string": "text"}
-
-
-def check_team(client: Client, settings: Settings, team: Team) -> list[Finding]:
-    return team_findings(view_of(client, team), settings, team)
 
 
 def check_mapping(client: Client, team: Team) -> list[Finding]:

@@ -10,8 +10,7 @@ from typing import TypeVar
 import click
 
 from jira_effort_bot.errors import InputError
-from jira_effort_bot.job.wording import printable
-from jira_effort_bot.setup.findings import listing
+from jira_effort_bot.job.wording import listing, printable
 
 SHOWN = 30
 

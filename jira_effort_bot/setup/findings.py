@@ -1,7 +1,7 @@
 """What a check reports. Messages hold text from Jira, so whoever shows them escapes them."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -65,8 +65,3 @@ def attempt(name: str, check: Callable[[], Iterable[Finding]]) -> list[Finding]:
 
 def exit_code(findings: Iterable[Finding]) -> int:
     return max((finding.exit_code for finding in findings), default=0)
-
-
-def listing(names: Sequence[str], most: int = 12) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

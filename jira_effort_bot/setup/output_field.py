@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from jira_effort_bot.job.wording import listing
 from jira_effort_bot.setup.board_view import BoardView
 from jira_effort_bot.setup.dialog import Dialog, say
-from jira_effort_bot.setup.findings import listing
 from jira_effort_bot.setup.write_checks import editability
 from jira_effort_bot.tracker import access, screens
 from jira_effort_bot.tracker.fields import NUMBER_TYPE, Field, is_team_estimate

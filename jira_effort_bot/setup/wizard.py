@@ -9,14 +9,13 @@ from msgspec import structs
 
 from jira_effort_bot.credentials import Credentials
 from jira_effort_bot.errors import InputError
-from jira_effort_bot.job.wording import count, printable
+from jira_effort_bot.job.wording import OUTCOMES, count, listing, printable
 from jira_effort_bot.settings import FieldChoice, Fields, Settings, Team, parse_settings
 from jira_effort_bot.setup import checks, output_field, template
 from jira_effort_bot.setup.board_view import BoardView
 from jira_effort_bot.setup.checkup import describe_login, impatient
 from jira_effort_bot.setup.dialog import Dialog, say
 from jira_effort_bot.setup.discovery import Discovery, first_run
-from jira_effort_bot.setup.findings import listing
 from jira_effort_bot.setup.output_field import Outputs, choose_field
 from jira_effort_bot.setup.settings_file import append_team, present_text
 from jira_effort_bot.tickets import Target
@@ -128,7 +127,7 @@ def _learning(found: Discovery, name: str, wishes: Wishes, dialog: Dialog) -> Te
         activity=found.spelled(activity) if activity and activity != area else "",
     )
     say()
-    say(f"The bot will learn {target}: the {checks.OUTCOMES[target]} on finished tickets.")
+    say(f"The bot will learn {target}: the {OUTCOMES[target]} on finished tickets.")
     return Team(name=name, board=found.view.id, target=target, suggest="never", fields=fields)
 
 

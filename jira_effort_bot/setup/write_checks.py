@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from jira_effort_bot.job.wording import listing
 from jira_effort_bot.settings import Profiles, Team
 from jira_effort_bot.setup.board_view import BoardView
-from jira_effort_bot.setup.findings import Finding, failed, listing, ok, warning
+from jira_effort_bot.setup.findings import Finding, failed, ok, warning
 from jira_effort_bot.tracker import access, people
 from jira_effort_bot.tracker.access import Editability
 from jira_effort_bot.tracker.fields import Field, Mapping
