@@ -56,7 +56,7 @@ def load_cases(
         history = history or stored_history(settings, team)
     if target is None:
         timed, sized = (
-            len(Cases(history, Learning(target=name, people=False)).finished())
+            len(Cases(history, Learning(target=name, people=False)).usable())
             for name in ("hours", "points")
         )
         target = better_target(timed, sized) if timed else "points" if sized else None

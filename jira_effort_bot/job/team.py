@@ -80,8 +80,9 @@ class TeamJob:
         made = shelf.outlook.get() or Outlook()
         suggestions: dict[int, Suggestion] = {}
         footers: dict[Sprint, tuple[str, ...]] = {}
-        if needs or made.basis != outlook.outlook_basis(scene):
-            made, suggestions, footers = self._predict(scene, review, needs)
+        basis = outlook.outlook_basis(scene)
+        if needs or made.basis != basis:
+            made, suggestions, footers = self._predict(scene, review, needs, basis)
             shelf.outlook.set(made)
         if first_round:
             self._note(scene, made)
@@ -103,9 +104,9 @@ class TeamJob:
         return scene, sorted(writes.values(), key=lambda w: (w.ticket in stuck, not w.uncite))
 
     def _predict(
-        self, scene: Scene, review: Review, needs: list[Need]
+        self, scene: Scene, review: Review, needs: list[Need], basis: str
     ) -> tuple[Outlook, dict[int, Suggestion], dict[Sprint, tuple[str, ...]]]:
-        session, team, basis = self.session, self.team, outlook.outlook_basis(scene)
+        session, team = self.session, self.team
         if not scene.sprints:
             return Outlook(basis=basis), {}, {}
         model = session.model(scene)

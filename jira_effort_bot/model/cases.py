@@ -56,6 +56,10 @@ class Cases:
         states = {sprint.state for sprint in self.sprints_of(ticket)}
         return actual if actual is not None and actual >= 0 and states == {"closed"} else None
 
+    def usable(self) -> list[Ticket]:
+        """The tickets of `finished`, without the cost of rewinding them."""
+        return [ticket for ticket in self.history.tickets if self.outcome(ticket) is not None]
+
     def rolled_up_estimate(self, ticket: Ticket, moment: int = NEVER, began: int = NEVER) -> float:
         """For a ticket with none of its own: its sub-tasks' at `moment`, or 0."""
         # A sub-task added once work had begun was no part of the plan. Exports cannot tell.

@@ -11,18 +11,16 @@ from jira_effort_bot.model.results import OVERRUN
 from jira_effort_bot.model.scores import Scores, score
 from jira_effort_bot.reports import accuracy, charts
 from jira_effort_bot.reports.charts import Chart, Values, chart
-from jira_effort_bot.settings import Learning
-from jira_effort_bot.tickets import History
 
 CHARTED = 26  # sprints
 
 
-def accuracy_report(history: History, rules: Learning, title: str, last: int = CHARTED) -> str:
-    """Replay the `last` sprints, and report on them."""
-    cases = Cases(history, rules).finished()
-    replayed = list(replay(cases, by_sprint(cases)[-last:], rules.target, rules.method))
-    scores = score(replayed, history.sprints, rules.target, rules.method)
-    return render(scores, importance(cases, rules.target, rules.method), title)
+def accuracy_report(cases: Cases, title: str) -> str:
+    """Replay the sprints that a chart shows, and report on them."""
+    finished, rules = cases.finished(), cases.rules
+    replayed = list(replay(finished, by_sprint(finished)[-CHARTED:], rules.target, rules.method))
+    scores = score(replayed, cases.history.sprints, rules.target, rules.method)
+    return render(scores, importance(finished, rules.target, rules.method), title)
 
 
 def render(scores: Scores, inputs: dict[str, float], title: str) -> str:

@@ -130,7 +130,7 @@ def _summary(file: ExportFile) -> FileSummary:
 
 def _usable(history: History, target: Target) -> Usable:
     cases = Cases(history, Learning(target=target, people=False))
-    finished = [ticket for ticket in history.tickets if cases.outcome(ticket) is not None]
+    finished = cases.usable()
     learned = {ticket.id for ticket in finished}
     estimated = (t for t in finished if t.estimate or cases.rolled_up_estimate(t))
     reasons = Counter(_why_not(t, cases) for t in history.tickets if t.id not in learned)

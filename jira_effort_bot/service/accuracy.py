@@ -19,12 +19,13 @@ class Reports:
 
     def update(self, settings: Settings, team: Team) -> None:
         history = stored_history(settings, team)
-        cases = Cases(history, team).finished()
-        names = {case.period: history.sprints[case.period].name for case in cases}
-        basis = digest(team.name, team.target, team.method, cases, list(names.values()))
+        cases = Cases(history, team)
+        finished = cases.finished()
+        names = {case.period: history.sprints[case.period].name for case in finished}
+        basis = digest(team.name, team.target, team.method, finished, list(names.values()))
         if basis != self._bases.get(team.board):
             with self._turn:
                 from jira_effort_bot.reports.html import accuracy_report  # numpy is slow to import
 
-                self.pages[team.board] = accuracy_report(history, team, team.name)
+                self.pages[team.board] = accuracy_report(cases, team.name)
                 self._bases[team.board] = basis

@@ -114,9 +114,9 @@ def save(config: Path, view: BoardView, team: Team, form: Mapping[str, str]) -> 
 
     drafted = parse_settings(edit_teams(config, [team.board], change), config)
     (draft,) = drafted.select((team.name,))
-    findings = check_mapping(view.client, draft)
+    findings = check_mapping(view, draft)
     if not exit_code(findings) and any(slot.setting in OUTPUT_ROLES for slot in changed):
-        findings += check_writable(view.client, draft)
+        findings += check_writable(view, draft)
     if changed and not exit_code(findings):
         with _saving:  # and read again, to keep what others saved during the checks
             save_settings(config, edit_teams(config, [team.board], change))

@@ -91,7 +91,7 @@ class Pages:
                     findings = forms.save(self._runner.config, view, team, request.form)
                     saved = not exit_code(findings)
                 else:
-                    findings = check_mapping(view.client, team)
+                    findings = check_mapping(view, team)
                 if saved:
                     self._previews.forget(board)
                     settings, team = self._team(board)

@@ -1,6 +1,6 @@
 """The checks of one team's set-up against Jira. They write nothing, and raise for no fault.
 
-`team_findings` runs them all. `check_mapping` takes two requests and `check_writable` about ten.
+`team_findings` runs them all. `check_writable` takes about ten requests.
 """
 
 from collections.abc import Iterator
@@ -38,14 +38,14 @@ from jira_effort_bot.tracker.fields import (
 _FIELD_TYPES = {"option": "select", "option-with-child": "cascading select", "string": "text"}
 
 
-def check_mapping(client: Client, team: Team) -> list[Finding]:
+def check_mapping(view: BoardView, team: Team) -> list[Finding]:
     """Each mapped field exists, is unambiguous, and is of a type that suits its part."""
-    return _of(team, attempt("fields", lambda: _mapping_findings(view_of(client, team), team)))
+    return _of(team, attempt("fields", lambda: _mapping_findings(view, team)))
 
 
-def check_writable(client: Client, team: Team) -> list[Finding]:
+def check_writable(view: BoardView, team: Team) -> list[Finding]:
     """Each output field can be written, in each of the board's projects and issue types."""
-    return _of(team, _writable(view_of(client, team), team))
+    return _of(team, _writable(view, team))
 
 
 def view_of(client: Client, team: Team) -> BoardView:
@@ -72,7 +72,7 @@ def field_type(field: Field) -> str:
 
 def history_finding(sample: Sample, rules: Learning) -> Finding:
     def cases(target: Target) -> int:
-        return len(sample.cases(structs.replace(rules, target=target)).finished())
+        return len(sample.cases(structs.replace(rules, target=target)).usable())
 
     found, outcome = cases(rules.target), OUTCOMES[rules.target]
     sampled = count(len(sample.finished), "finished ticket")

@@ -99,7 +99,7 @@ class Discovery:
         sample = self.sample
         sample = Sample([*map(with_points, sample.finished)], [], sample.all_finished, [])
         timed, sized = (
-            sample.scaled(len(sample.cases(Learning(target=target, people=False)).finished()))
+            sample.scaled(len(sample.cases(Learning(target=target, people=False)).usable()))
             for target in ("hours", "points")
         )
         if not timed and not sized:

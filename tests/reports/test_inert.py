@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from jira_effort_bot.model.backtest import by_sprint, replay
+from jira_effort_bot.model.cases import Cases
 from jira_effort_bot.model.scores import score
 from jira_effort_bot.reports.html import accuracy_report, render
 from jira_effort_bot.reports.sheets import suggested, write_predictions, write_suggestions
@@ -69,7 +70,7 @@ def test_text_adds_no_markup(text, page_with):
 
 @pytest.mark.parametrize("target", ["hours", "points"])
 def test_the_report_stands_alone_and_names_nobody(target):
-    page = accuracy_report(made_up.history(), Learning(target=target), "Payments")
+    page = accuracy_report(Cases(made_up.history(), Learning(target=target)), "Payments")
     tags = markup(page)
     assert sum(tag == "svg" for tag, _ in tags) >= 5
     assert not {tag for tag, _ in tags} & {"script", "link", "img", "iframe"}
@@ -79,5 +80,5 @@ def test_the_report_stands_alone_and_names_nobody(target):
 
 
 def test_the_report_of_an_empty_history_says_so():
-    page = accuracy_report(made_up.history(sprints=0), Learning(), "Payments")
+    page = accuracy_report(Cases(made_up.history(sprints=0), Learning()), "Payments")
     assert "too little history" in page
